@@ -1,0 +1,104 @@
+// Package baseline keeps the list of old faults that do not fail the check.
+package baseline
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"rules_elfcheck/analyzer/report"
+)
+
+// An Entry names a finding by what does not change with a rebuild, a checkout or a compilation mode.
+type Entry struct {
+	File    string
+	Kind    report.Kind
+	Subject string
+}
+
+func compareEntries(a, b Entry) int {
+	return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Subject, b.Subject))
+}
+
+// A Baseline is a set of entries, each with the comments that people wrote for it.
+type Baseline struct {
+	// Name gives a checked file's name in entries. The default is its own Name.
+	Name func(*report.File) string
+
+	entries         map[Entry]comments
+	header, trailer []string
+}
+
+type comments struct {
+	above []string
+	after string
+}
+
+// New returns an empty baseline.
+func New() *Baseline {
+	return &Baseline{
+		Name: (*report.File).Name, entries: map[Entry]comments{},
+		header: []string{"# Known faults that elfcheck accepts: FILE KIND SUBJECT."},
+	}
+}
+
+// Len counts the entries.
+func (b *Baseline) Len() int { return len(b.entries) }
+
+// visit calls each for every finding that would fail without a baseline.
+func (b *Baseline) visit(r *report.Report, each func(Entry, *report.Finding)) {
+	for i := range r.Files {
+		file := &r.Files[i]
+		if len(file.Findings) == 0 {
+			continue
+		}
+		name := b.Name(file)
+		for j := range file.Findings {
+			if f := &file.Findings[j]; f.Severity == report.Error || f.Baselined {
+				each(Entry{name, f.Kind, f.Subject()}, f)
+			}
+		}
+	}
+}
+
+// Apply makes warnings of the errors that have an entry, and errors again of those that no longer do.
+func (b *Baseline) Apply(r *report.Report) {
+	b.visit(r, func(entry Entry, f *report.Finding) {
+		f.Severity = report.Error
+		if _, f.Baselined = b.entries[entry]; f.Baselined {
+			f.Severity = report.Warning
+		}
+	})
+}
+
+// Record adds the report's errors, and removes nothing.
+func (b *Baseline) Record(r *report.Report) {
+	b.visit(r, func(entry Entry, _ *report.Finding) {
+		if _, ok := b.entries[entry]; !ok {
+			b.entries[entry] = comments{}
+		}
+	})
+}
+
+// Stale returns the entries whose file was judged and no longer has that fault.
+func (b *Baseline) Stale(r *report.Report) []Entry {
+	judged := map[string]bool{}
+	for i := range r.Files {
+		file := &r.Files[i]
+		name := b.Name(file)
+		if before, seen := judged[name]; before || !seen {
+			judged[name] = !file.Refused
+		}
+	}
+	stale := maps.Clone(b.entries)
+	maps.DeleteFunc(stale, func(entry Entry, _ comments) bool { return !judged[entry.File] })
+	b.visit(r, func(entry Entry, _ *report.Finding) { delete(stale, entry) })
+	return slices.SortedFunc(maps.Keys(stale), compareEntries)
+}
+
+// Prune removes the stale entries.
+func (b *Baseline) Prune(r *report.Report) {
+	for _, entry := range b.Stale(r) {
+		delete(b.entries, entry)
+	}
+}

@@ -1,0 +1,132 @@
+package analyzer
+
+import (
+	"cmp"
+	"debug/elf"
+	"fmt"
+	"strings"
+
+	"rules_elfcheck/analyzer/elffile"
+	"rules_elfcheck/analyzer/loader"
+	"rules_elfcheck/analyzer/report"
+)
+
+// evidence is what the loaded objects hold that is almost a wanted symbol.
+type evidence struct {
+	hidden     map[string]*loader.Object
+	lookalikes *lookalikes
+	inlines    map[string]report.Place
+}
+
+func (j *judgement) gatherEvidence(wanted map[string]bool) *evidence {
+	return &evidence{hiddenIn(j.process.Objects, wanted), findLookalikes(j.process.Objects, wanted), j.findInlines(wanted)}
+}
+
+// hiddenIn returns, for each wanted symbol, an object that has it only in its ordinary symbol table.
+func hiddenIn(objects []*loader.Object, wanted map[string]bool) map[string]*loader.Object {
+	hidden := map[string]*loader.Object{}
+	for _, object := range objects {
+		for name, symbol := range elffile.ParseSections(object.Bytes).Symbols() {
+			if symbol.Defined() && symbol.Type() != elf.STT_FILE && wanted[string(name)] && hidden[string(name)] == nil {
+				hidden[string(name)] = object
+			}
+		}
+	}
+	return hidden
+}
+
+// describeEntries says why a file's dynamic symbols of the wanted name do not serve the reference.
+func describeEntries(object *loader.Object, reference *loader.Reference, flavor loader.Flavor) string {
+	var flaws []string
+	object.Lookup(reference.Name, func(index uint32, symbol elffile.Symbol) bool {
+		switch version := object.SymbolVersion(index); {
+		case !symbol.Defined():
+		case symbol.Hidden() || symbol.Binding() == elf.STB_LOCAL:
+			flaws = append(flaws, "a hidden entry")
+		case symbol.Type() == elf.STT_GNU_IFUNC && flavor == loader.Musl:
+			flaws = append(flaws, "an indirect function, which musl does not see")
+		case version.Version != nil && version.Hidden:
+			flaws = append(flaws, "the retired version "+version.Name)
+		case version.Version != nil:
+			flaws = append(flaws, "version "+version.Name)
+		default:
+			flaws = append(flaws, "an entry that the loader does not count")
+		}
+		return true
+	})
+	return report.Some(flaws, 3)
+}
+
+// explainCause says why a symbol that no runtime defines is undefined, as far as the evidence goes.
+func (j *judgement) explainCause(f *report.Finding, p loader.Problem, parts *partFacts, clues *evidence) {
+	cause, advice := j.causeInProcess(f.Symbol, p, clues)
+	if cause == "" {
+		cause, advice = causeInLink(parts)
+	}
+	if cause == "" && f.Family == "" {
+		cause, advice = j.causeInSource(f.Symbol, clues)
+	}
+	if cause != "" {
+		f.Causes = append(f.Causes, cause)
+	}
+	f.Advice = cmp.Or(advice, f.Advice, "link the library or source file that defines it")
+	if f.Family == "" && !j.isProgram() && !j.hasHost() {
+		f.Advice += "; if the program that loads it defines it, " + j.Settings.Host
+	}
+}
+
+func (j *judgement) causeInProcess(symbol string, p loader.Problem, clues *evidence) (cause, advice string) {
+	flavor := j.process.Libc.Flavor
+	for _, object := range j.process.Objects {
+		if flaws := describeEntries(object, p.Reference, flavor); flaws != "" && object != p.Object {
+			return fmt.Sprintf("%s has it only as %s", object.Path, flaws), "link against the library that it will run with"
+		}
+	}
+	if holder := clues.hidden[symbol]; holder != nil && holder != p.Object {
+		advice = "give it default visibility, and keep it global in any version script"
+		if holder == j.process.Program {
+			advice = "link the program with -rdynamic, or --export-dynamic-symbol"
+		}
+		return fmt.Sprintf("%s defines it, but it is hidden: it is not among that file's exports", holder.Path), advice
+	}
+	if builtFor, known := loader.FlavorOf(p.Object.File.File); known && builtFor == loader.Glibc && flavor == loader.Musl {
+		return p.Object.Path.String() + " was built for glibc, and the process uses musl", "build it for musl"
+	}
+	return clues.lookalikes.explain(symbol)
+}
+
+func causeInLink(parts *partFacts) (cause, advice string) {
+	user := "the code that uses it"
+	if len(parts.users) > 0 {
+		user = cmp.Or(parts.users[0].Label, parts.users[0].Object)
+	}
+	switch {
+	case len(parts.leftOut) > 0:
+		definer := parts.leftOut[0]
+		return fmt.Sprintf("%s in %s defines it, but comes before its user in the link order, so the linker left it out", definer.Object, definer.Label),
+			fmt.Sprintf("add %s to the deps of %s", definer.Label, user)
+	case len(parts.neighbours) > 0:
+		definer := parts.neighbours[0]
+		return fmt.Sprintf("%s in %s defines it, but nothing links that library", definer.Object, definer.Label),
+			fmt.Sprintf("make %s a dep of %s", definer.Label, user)
+	}
+	return "", ""
+}
+
+func (j *judgement) causeInSource(symbol string, clues *evidence) (cause, advice string) {
+	if place, ok := clues.inlines[symbol]; ok {
+		return fmt.Sprintf("%s defines it as a C99 inline function, which makes no symbol, and this call was not inlined", place),
+			"make it static inline, or declare it extern inline in one source file"
+	}
+	if class, isTypeinfo := strings.CutPrefix(symbol, "_ZTI"); isTypeinfo {
+		if holder, _ := j.process.Lookup(j.process.Objects, loader.Named("_ZTV"+class)); holder != nil {
+			return fmt.Sprintf("%s has the class's vtable but no typeinfo: it was built with -fno-rtti", holder.Path),
+				"build both sides with -frtti, or both with -fno-rtti"
+		}
+	}
+	if hasPrefix(symbol, "_ZTI", "_ZTV", "_ZTT") {
+		return "a class's vtable and typeinfo are emitted with its key function, the first virtual one that is not inline, and that is missing",
+			"define every virtual function of the class, and link the file that does"
+	}
+	return explainByShape(symbol)
+}

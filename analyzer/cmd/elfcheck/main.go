@@ -1,0 +1,146 @@
+// Command elfcheck tells whether ELF files will load, without running them.
+package main
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime/debug"
+
+	"rules_elfcheck/analyzer"
+	"rules_elfcheck/analyzer/report"
+)
+
+// The exit codes.
+const (
+	loads = iota
+	fails
+	cannotTell
+)
+
+// version is set by the release script.
+var version string
+
+func main() {
+	// A run is short, and most of what it allocates lives to the end.
+	debug.SetGCPercent(400)
+	code, err := run(os.Args[1:])
+	if err != nil {
+		complain(report.Printable(err.Error()))
+		code = cannotTell
+	}
+	os.Exit(code)
+}
+
+func complain(line string) { fmt.Fprintln(os.Stderr, "elfcheck:", line) }
+
+func run(arguments []string) (int, error) {
+	o, err := parseOptions(arguments)
+	switch {
+	case errors.Is(err, flag.ErrHelp):
+		_, err = os.Stdout.WriteString(usage)
+		return loads, err
+	case err != nil:
+		return cannotTell, fmt.Errorf("%w; see elfcheck --help", err)
+	case o.version:
+		_, err = fmt.Println("elfcheck", describeVersion())
+		return loads, err
+	}
+	request, err := o.request()
+	if err != nil {
+		return cannotTell, err
+	}
+	if o.why != "" {
+		return why(o, request)
+	}
+	return check(o, request)
+}
+
+func describeVersion() string {
+	if info, ok := debug.ReadBuildInfo(); ok && version == "" {
+		return info.Main.Version
+	}
+	return version
+}
+
+func check(o *options, request analyzer.Request) (int, error) {
+	known, err := o.baseline.Open()
+	if err != nil {
+		return cannotTell, err
+	}
+	meter := newProgress(os.Stderr)
+	request.Progress = meter.update
+	result := analyzer.Check(request)
+	meter.finish()
+	if known != nil {
+		known.Name = func(file *report.File) string { return relativeTo(filepath.Dir(o.baseline.Path), file.Path) }
+		if err := o.baseline.Run(known, result, os.Stderr); err != nil {
+			return cannotTell, err
+		}
+	}
+	counts := result.Count()
+	if err := write(o.format, result, counts); err != nil {
+		return cannotTell, err
+	}
+	for i := range result.Files {
+		if result.Files[i].Refused {
+			complain(report.Refusal(&result.Files[i]))
+		}
+	}
+	switch {
+	case counts.Refused > 0:
+		return cannotTell, nil
+	case counts.Errors > 0:
+		return fails, nil
+	}
+	return loads, nil
+}
+
+// relativeTo names a file as it is named in any checkout of the folder that holds the baseline.
+func relativeTo(folder, file string) string {
+	folder, _ = filepath.Abs(folder)
+	absolute, _ := filepath.Abs(file)
+	if relative, err := filepath.Rel(folder, absolute); err == nil && (filepath.IsLocal(relative) || !filepath.IsAbs(file)) {
+		return relative
+	}
+	return absolute
+}
+
+func write(format string, result *report.Report, counts report.Counts) error {
+	switch format {
+	case "json":
+		return result.WriteJSON(os.Stdout)
+	case "sarif":
+		return result.WriteSARIF(os.Stdout, nil)
+	}
+	text := report.NewText(os.Stdout, report.WantsColor(os.Stdout))
+	for i := range result.Files {
+		if !result.Files[i].Refused {
+			text.File(&result.Files[i])
+		}
+	}
+	if counts.Refused == 0 || counts.Refused < counts.Files {
+		fmt.Fprintln(text, counts)
+	}
+	return text.Flush()
+}
+
+func why(o *options, request analyzer.Request) (int, error) {
+	trace, err := analyzer.Why(request, o.why)
+	if err != nil {
+		return cannotTell, err
+	}
+	if o.format == "json" {
+		err = report.WriteIndented(os.Stdout, trace)
+	} else {
+		text := report.NewText(os.Stdout, report.WantsColor(os.Stdout))
+		text.Trace(trace)
+		err = text.Flush()
+	}
+	if trace.File.Fails() {
+		return fails, err
+	}
+	return loads, err
+}

@@ -1,0 +1,92 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"strings"
+
+	"rules_elfcheck/analyzer"
+	"rules_elfcheck/analyzer/filetree"
+	"rules_elfcheck/analyzer/loader"
+	"rules_elfcheck/analyzer/runtimes"
+)
+
+// A locator turns the paths that the user typed into paths of the machine or of the sysroot.
+type locator struct {
+	sysroot *filetree.Sysroot
+}
+
+// typed takes the name as the shell would, and enters the sysroot if the name lies in it.
+func (l locator) typed(name string) filetree.Path {
+	if l.sysroot != nil {
+		if inside, ok := l.sysroot.Locate(name); ok {
+			return inside
+		}
+	}
+	return filetree.Path{Tree: filetree.Machine{}, Name: name}
+}
+
+// setting takes an absolute name as the sysroot's own, if it has such a file.
+func (l locator) setting(name string) filetree.Path {
+	if inside := (filetree.Path{Tree: l.sysroot, Name: name}); l.sysroot != nil && path.IsAbs(name) && inside.Exists() {
+		return inside
+	}
+	return l.typed(name)
+}
+
+func (o *options) request() (analyzer.Request, error) {
+	machine := filetree.Machine{}
+	request := analyzer.Request{
+		Root: machine, WorkingFolder: filetree.Path{Tree: machine, Name: "."},
+		FindRuntimes: true, Allow: o.allow, MaxGlibc: o.maxGlibc,
+		Settings: analyzer.Settings{
+			Host:        "name that program with --host",
+			Python:      "name the interpreter with --host",
+			Sysroot:     "pass --sysroot with a root that has it",
+			Allow:       "accept the symbols with --allow",
+			LibraryPath: "pass its folder with --library-path",
+		},
+	}
+	var l locator
+	if o.sysroot != "" {
+		if !l.typed(o.sysroot).IsDir() {
+			return request, fmt.Errorf("--sysroot %s: no such folder", o.sysroot)
+		}
+		l.sysroot = filetree.NewSysroot(machine, o.sysroot)
+		request.Root = l.sysroot
+	}
+	for _, name := range o.paths {
+		input := l.typed(name)
+		if !input.Exists() {
+			input = l.setting(name)
+		}
+		request.Inputs = append(request.Inputs, analyzer.Input{Path: input})
+	}
+	if o.host != "" {
+		if request.Host = l.setting(o.host); !request.Host.Exists() {
+			return request, fmt.Errorf("--host %s: no such file", o.host)
+		}
+	}
+	for _, list := range o.libraryPath {
+		for _, folder := range strings.Split(list, ":") {
+			request.LibraryPath = append(request.LibraryPath, l.setting(cmp.Or(folder, ".")))
+		}
+	}
+	for _, name := range o.preloads {
+		preload := loader.Preload{Name: name}
+		if location := l.setting(name); strings.Contains(name, "/") || location.Exists() {
+			// The loader would take a bare name for a SONAME, and let the file answer to it.
+			preload = loader.Preload{Name: location.Dir().Join(location.Base()).Name, Path: location}
+		}
+		request.Preloads = append(request.Preloads, preload)
+	}
+	for _, name := range o.runtimes {
+		candidate := runtimes.Candidate{Path: filetree.Path{Tree: machine, Name: name}, Chosen: true}
+		if _, err := (runtimes.Reader{Files: &loader.Files{}}).Read(candidate.Path); err != nil {
+			return request, fmt.Errorf("--runtime %s: %w", name, err)
+		}
+		request.Runtimes = append(request.Runtimes, candidate)
+	}
+	return request, nil
+}

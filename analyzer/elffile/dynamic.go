@@ -1,0 +1,142 @@
+package elffile
+
+import (
+	"bytes"
+	"debug/elf"
+)
+
+// MaxDependencies is the most libraries that one file may name.
+const MaxDependencies = 1 << 16
+
+// Tags that package elf lacks.
+const (
+	tagRelr        elf.DynTag = 36
+	tagAndroidRel  elf.DynTag = 0x6000000f
+	tagAndroidRela elf.DynTag = 0x60000011
+	tagAndroidRelr elf.DynTag = 0x6fffe000
+)
+
+// A Dependency is a DT_NEEDED, DT_FILTER or DT_AUXILIARY entry.
+type Dependency struct {
+	Name string
+	Tag  elf.DynTag
+}
+
+// Dynamic is what the dynamic segment holds.
+type Dynamic struct {
+	SOName         string
+	Dependencies   []Dependency
+	RPath, RunPath string
+	HasRunPath     bool
+	Flags1         elf.DynFlag1
+	// HasRelr and HasAndroidPacking mark relocation formats that only some loaders read.
+	HasRelr, HasAndroidPacking bool
+	// VersionNeeds lists, by library, the versions that the file asks for.
+	VersionNeeds []VersionNeed
+	// VersionDefinitions lists the versions that the file offers.
+	VersionDefinitions []Version
+	// GOTSymbolStart and GOTSymbolEnd bound the symbols that MIPS binds without relocations.
+	GOTSymbolStart, GOTSymbolEnd uint32
+
+	strings        stringTable
+	symbols        []byte
+	symbolVersions []byte
+	versions       []*Version
+	gnuHash        gnuHash
+	sysvHash       sysvHash
+	relocations    [3]relocationTable
+}
+
+// tags holds the last value of each tag.
+type tags map[elf.DynTag]uint64
+
+func (f *File) readDynamic(s segment) error {
+	entries, err := f.from(s.address, "PT_DYNAMIC")
+	if err != nil {
+		return err
+	}
+	values, named, err := f.readTags(entries)
+	if err != nil {
+		return err
+	}
+	if f.strings, err = f.sized(values[elf.DT_STRTAB], values[elf.DT_STRSZ], "DT_STRTAB"); err != nil {
+		return err
+	}
+	if len(f.strings) > 0 && f.strings[len(f.strings)-1] != 0 {
+		// Keeps every string terminated, so that a bounds check is all that a name needs.
+		f.strings = f.strings[:bytes.LastIndexByte(f.strings, 0)+1]
+	}
+	if err := f.readNames(named); err != nil {
+		return err
+	}
+	f.Flags1 = elf.DynFlag1(values[elf.DT_FLAGS_1])
+	f.HasRelr = values[tagRelr] != 0
+	f.HasAndroidPacking = values[tagAndroidRel]|values[tagAndroidRela]|values[tagAndroidRelr] != 0
+	if f.Machine == elf.EM_MIPS {
+		f.GOTSymbolStart, f.GOTSymbolEnd = uint32(values[elf.DT_MIPS_GOTSYM]), uint32(values[elf.DT_MIPS_SYMTABNO])
+	}
+	if address, ok := values[elf.DT_SYMTAB]; ok {
+		if f.symbols, err = f.from(address, "DT_SYMTAB"); err != nil {
+			return err
+		}
+	}
+	for _, read := range []func(*File, tags) error{(*File).readHashTable, (*File).readVersions, (*File).readRelocationTables} {
+		if err := read(f, values); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+type namedEntry struct {
+	tag    elf.DynTag
+	offset uint64
+}
+
+func (f *File) readTags(entries []byte) (tags, []namedEntry, error) {
+	const maxEntries = MaxDependencies + 256
+	values := make(tags, 32)
+	var named []namedEntry
+	size := 2 * f.wordSize()
+	for count := 0; len(entries) >= size; entries, count = entries[size:], count+1 {
+		if count > maxEntries {
+			return nil, nil, damaged("PT_DYNAMIC", "names more than the limit of %d libraries", MaxDependencies)
+		}
+		switch tag, value := elf.DynTag(f.word(entries)), f.word(entries[size/2:]); tag {
+		case elf.DT_NULL:
+			return values, named, nil
+		case elf.DT_NEEDED, elf.DT_FILTER, elf.DT_AUXILIARY, elf.DT_SONAME, elf.DT_RPATH, elf.DT_RUNPATH:
+			named = append(named, namedEntry{tag, value})
+		default:
+			values[tag] = value
+		}
+	}
+	// The zeros that follow a segment in memory end the list too.
+	return values, named, nil
+}
+
+func (f *File) readNames(entries []namedEntry) error {
+	budget := f.strings.budget()
+	for _, entry := range entries {
+		text, ok := f.strings.at(entry.offset)
+		if !ok || !budget.spend(text) {
+			return damaged(entry.tag.String(), "is not a string of DT_STRTAB")
+		}
+		switch name := string(text); entry.tag {
+		case elf.DT_SONAME:
+			f.SOName = name
+		case elf.DT_RPATH:
+			f.RPath = name
+		case elf.DT_RUNPATH:
+			f.RunPath, f.HasRunPath = name, true
+		default:
+			f.Dependencies = append(f.Dependencies, Dependency{name, entry.tag})
+		}
+	}
+	return nil
+}
+
+// SameLink reports whether two files came from one link, though either may be stripped.
+func (f *File) SameLink(other *File) bool {
+	return f.HasDynamic && f.SameMachine(other.Header) && bytes.Equal(f.strings, other.strings)
+}

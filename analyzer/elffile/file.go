@@ -1,0 +1,173 @@
+package elffile
+
+import (
+	"bytes"
+	"debug/elf"
+	"iter"
+)
+
+// maxSegments bounds the cost of finding an address. Linkers write about a dozen.
+const maxSegments = 4096
+
+// A File is a linked ELF file as a loader sees it: through its program headers and dynamic
+// segment, and never its sections.
+type File struct {
+	Header
+	Dynamic
+	content []byte
+
+	// Interpreter is the text of PT_INTERP.
+	Interpreter string
+	// HasDynamic is false for a static executable, an object file and a debug-only copy.
+	HasDynamic bool
+	// DebugOnly marks what objcopy --only-keep-debug leaves.
+	DebugOnly bool
+	// Misaligned marks a PT_LOAD whose address and offset differ within a page.
+	Misaligned bool
+	// HasStackHeader and ExecutableStack come from PT_GNU_STACK.
+	HasStackHeader, ExecutableStack bool
+	// TLSSize and TLSAlign come from PT_TLS.
+	TLSSize, TLSAlign uint64
+
+	loads      []segment
+	properties segment
+}
+
+type segment struct {
+	kind                                      elf.ProgType
+	flags                                     elf.ProgFlag
+	offset, address, fileSize, memSize, align uint64
+}
+
+// Parse reads the headers, the dynamic segment and the version tables.
+func Parse(content []byte) (*File, error) {
+	header, err := ParseHeader(content)
+	if err != nil {
+		return nil, err
+	}
+	f := &File{Header: header, content: content}
+	if f.Type != elf.ET_DYN && f.Type != elf.ET_EXEC {
+		return f, nil
+	}
+	dynamic, err := f.readSegments()
+	if err != nil || !f.HasDynamic {
+		return f, err
+	}
+	return f, f.readDynamic(dynamic)
+}
+
+func (f *File) readSegments() (dynamic segment, err error) {
+	size := f.byClass(32, 56)
+	if int(f.segments.entrySize) != size {
+		return dynamic, damaged("e_phentsize", "is %d, not %d", f.segments.entrySize, size)
+	}
+	if f.segments.count > maxSegments {
+		return dynamic, damaged("e_phnum", "is above the limit of %d", maxSegments)
+	}
+	entries, ok := slice(f.content, f.segments.offset, uint64(size)*uint64(f.segments.count))
+	if !ok {
+		return dynamic, damaged("e_phoff", "puts the program headers past the end of the file")
+	}
+	lacksCode := false
+	for ; len(entries) > 0; entries = entries[size:] {
+		switch s := f.segment(entries); s.kind {
+		case elf.PT_LOAD:
+			if _, ok := slice(f.content, s.offset, s.fileSize); !ok && s.fileSize > 0 {
+				return dynamic, damaged("PT_LOAD", "ends past the end of the file, which is cut short at %d bytes", len(f.content))
+			}
+			f.Misaligned = f.Misaligned || (s.address-s.offset)%4096 != 0
+			lacksCode = lacksCode || s.flags&elf.PF_X != 0 && s.fileSize == 0
+			f.loads = append(f.loads, s)
+		case elf.PT_DYNAMIC:
+			dynamic = s
+		case elf.PT_INTERP:
+			text, ok := slice(f.content, s.offset, s.fileSize)
+			if !ok && s.fileSize > 0 {
+				return dynamic, damaged("PT_INTERP", "lies past the end of the file")
+			}
+			name, _, _ := bytes.Cut(text, []byte{0})
+			f.Interpreter = string(name)
+		case elf.PT_TLS:
+			f.TLSSize, f.TLSAlign = s.memSize, max(s.align, 1)
+		case elf.PT_GNU_STACK:
+			f.HasStackHeader, f.ExecutableStack = true, s.flags&elf.PF_X != 0
+		case elf.PT_GNU_PROPERTY:
+			f.properties = s
+		}
+	}
+	if len(f.loads) == 0 {
+		return dynamic, damaged("e_phnum", "counts no PT_LOAD segment")
+	}
+	f.HasDynamic = dynamic.fileSize > 0
+	f.DebugOnly = !f.HasDynamic && (lacksCode || dynamic.kind == elf.PT_DYNAMIC)
+	return dynamic, nil
+}
+
+func (f *File) segment(b []byte) segment {
+	if f.Is64 {
+		return segment{
+			elf.ProgType(f.Uint32(b)), elf.ProgFlag(f.Uint32(b[4:])),
+			f.word(b[8:]), f.word(b[16:]), f.word(b[32:]), f.word(b[40:]), f.word(b[48:]),
+		}
+	}
+	return segment{
+		elf.ProgType(f.Uint32(b)), elf.ProgFlag(f.Uint32(b[24:])),
+		f.word(b[4:]), f.word(b[8:]), f.word(b[16:]), f.word(b[20:]), f.word(b[28:]),
+	}
+}
+
+// from returns the bytes from an address to the end of its segment.
+func (f *File) from(address uint64, field string) ([]byte, error) {
+	for i := range f.loads {
+		if s := &f.loads[i]; address >= s.address && address-s.address < s.fileSize {
+			return f.content[s.offset+address-s.address : s.offset+s.fileSize], nil
+		}
+	}
+	return nil, damaged(field, "points outside the loaded segments")
+}
+
+func (f *File) sized(address, size uint64, field string) ([]byte, error) {
+	if size == 0 {
+		return nil, nil
+	}
+	rest, err := f.from(address, field)
+	if err != nil {
+		return nil, err
+	}
+	if size > uint64(len(rest)) {
+		return nil, damaged(field, "has a size that reaches past its segment")
+	}
+	return rest[:size], nil
+}
+
+// Constants yields the read-only segments, those most likely to hold string literals first.
+func (f *File) Constants() iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		for _, flags := range []elf.ProgFlag{elf.PF_R, elf.PF_R | elf.PF_X} {
+			for i := len(f.loads) - 1; i >= 0; i-- {
+				s := f.loads[i]
+				if s.flags == flags && s.fileSize > 0 && !yield(f.content[s.offset:s.offset+s.fileSize]) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// NeedsIndirectExternAccess reports whether the file's property note forbids a program to copy
+// its protected symbols.
+func (f *File) NeedsIndirectExternAccess() bool {
+	const noteHeaderSize, property1Needed = 16, 0xb0008000
+	note, ok := slice(f.content, f.properties.offset, f.properties.fileSize)
+	if !ok {
+		return false
+	}
+	align := uint64(f.wordSize())
+	for at := uint64(noteHeaderSize); at+12 <= uint64(len(note)); {
+		if f.Uint32(note[at:]) == property1Needed {
+			return f.Uint32(note[at+8:])&1 != 0
+		}
+		at += 8 + (uint64(f.Uint32(note[at+4:]))+align-1)/align*align
+	}
+	return false
+}

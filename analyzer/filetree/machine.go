@@ -1,0 +1,102 @@
+package filetree
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+)
+
+var errNotRegular = errors.New("not a regular file")
+
+// Machine is this machine's own file system. It uses system calls directly, since package os
+// registers each file with the poller, which doubles the cost of opening a library.
+type Machine struct{}
+
+// Stat implements Tree.
+func (Machine) Stat(name string) (Info, error) {
+	var stat syscall.Stat_t
+	if err := syscall.Stat(name, &stat); err != nil {
+		return Info{}, err
+	}
+	//nolint:unconvert // The type of Dev differs between platforms.
+	return Info{ID: ID{device: uint64(stat.Dev), inode: stat.Ino}, Type: fileType(&stat)}, nil
+}
+
+func fileType(stat *syscall.Stat_t) fs.FileMode {
+	switch stat.Mode & syscall.S_IFMT {
+	case syscall.S_IFREG:
+		return 0
+	case syscall.S_IFDIR:
+		return fs.ModeDir
+	default:
+		return fs.ModeIrregular
+	}
+}
+
+// open never waits, whatever the name turns out to be.
+func open(name string) (int, error) {
+	return syscall.Open(name, syscall.O_RDONLY|syscall.O_CLOEXEC|syscall.O_NONBLOCK, 0)
+}
+
+// Map implements Tree.
+func (Machine) Map(name string) (Mapping, error) {
+	fd, err := open(name)
+	if err != nil {
+		return Mapping{}, err
+	}
+	defer syscall.Close(fd)
+	var stat syscall.Stat_t
+	if err := syscall.Fstat(fd, &stat); err != nil {
+		return Mapping{}, err
+	}
+	switch fileType(&stat) {
+	case 0:
+		return mapDescriptor(fd, stat.Size)
+	case fs.ModeDir:
+		return Mapping{}, syscall.EISDIR
+	default:
+		return Mapping{}, errNotRegular
+	}
+}
+
+// Head implements Tree.
+func (Machine) Head(name string, buffer []byte) ([]byte, error) {
+	fd, err := open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer syscall.Close(fd)
+	n, err := syscall.Read(fd, buffer)
+	return buffer[:max(n, 0)], err
+}
+
+// Resolve implements Tree.
+func (Machine) Resolve(name string) (string, error) {
+	if !filepath.IsAbs(name) {
+		folder, err := syscall.Getwd()
+		if err != nil {
+			return "", err
+		}
+		name = folder + "/" + name
+	}
+	return filepath.EvalSymlinks(name)
+}
+
+// Readlink implements Tree.
+func (Machine) Readlink(name string) (string, error) { return os.Readlink(name) }
+
+// List implements Tree.
+func (Machine) List(name string) ([]Entry, error) {
+	found, err := os.ReadDir(name)
+	entries := make([]Entry, len(found))
+	for i, entry := range found {
+		entries[i] = Entry{entry.Name(), entry.Type()}
+	}
+	return entries, err
+}
+
+// Display implements Tree.
+func (Machine) Display(name string) string { return strings.TrimPrefix(name, "./") }

@@ -1,0 +1,89 @@
+package analyzer
+
+import (
+	"path"
+	"strings"
+
+	"rules_elfcheck/analyzer/filetree"
+	"rules_elfcheck/analyzer/python"
+)
+
+// An inputList holds the files that folders and wheels stand for.
+type inputList struct {
+	files  []Input
+	wheels []*filetree.Wheel
+}
+
+func expand(inputs []Input) *inputList {
+	list := &inputList{}
+	for _, input := range inputs {
+		switch {
+		case input.Origin == Linked:
+			list.files = append(list.files, input)
+		case input.Path.IsDir():
+			input.isEnvironment = input.Origin == Named && python.IsEnvironment(input.Path)
+			list.addFolder(input)
+		case input.Origin == Named && strings.HasSuffix(input.Path.Name, ".whl"):
+			list.addWheel(input)
+		default:
+			list.files = append(list.files, input)
+		}
+	}
+	return list
+}
+
+func (l *inputList) addWheel(input Input) {
+	wheel, err := filetree.OpenWheel(input.Path.String())
+	if err != nil {
+		input.refusal = err
+		l.files = append(l.files, input)
+		return
+	}
+	l.wheels = append(l.wheels, wheel)
+	input.Path, input.isInWheel = wheel.Top(), true
+	l.addFolder(input)
+}
+
+func (l *inputList) addFolder(folder Input) {
+	each := folder
+	each.ForPython = each.ForPython || each.isEnvironment
+	if each.Origin == Named {
+		each.Origin = Found
+	}
+	filetree.Walker{
+		Enter: func(name string) bool { return name != "__pycache__" && name != ".git" },
+		Visit: func(file filetree.Path, isSymlink bool) {
+			if mayBeLinked(file.Base()) && (!isSymlink || !isAlias(file)) {
+				each.Path = file
+				l.files = append(l.files, each)
+			}
+		},
+		Fail: func(folder filetree.Path, err error) { l.files = append(l.files, Input{Path: folder, refusal: err}) },
+	}.Walk(folder.Path)
+}
+
+// mayBeLinked spares opening the sources and build leftovers that make up most of a tree.
+func mayBeLinked(name string) bool {
+	switch path.Ext(name) {
+	case ".py", ".pyc", ".pyi", ".pyx", ".pxd", ".c", ".cc", ".cpp", ".h", ".hpp", ".txt", ".json", ".html", ".gz",
+		".o", ".a", ".ko", ".debug":
+		return false
+	}
+	return true
+}
+
+// isAlias reports whether a symlink is another name for a file of the same folder, such as
+// libz.so for libz.so.1.2. It has the same $ORIGIN, and so the same fate. To Python, its name counts.
+func isAlias(link filetree.Path) bool {
+	if name, ok := python.ParseFileName(link); ok && (name.IsTagged() || !strings.HasPrefix(name.Module, "lib")) {
+		return false
+	}
+	target, err := link.Tree.Readlink(link.Name)
+	return err == nil && !strings.Contains(target, "/")
+}
+
+func (l *inputList) close() {
+	for _, wheel := range l.wheels {
+		wheel.Close()
+	}
+}

@@ -1,0 +1,48 @@
+package python
+
+import (
+	"strings"
+
+	"rules_elfcheck/analyzer/filetree"
+	"rules_elfcheck/analyzer/internal/parallel"
+)
+
+// maxSourceBytes is the size above which a source is taken for generated data.
+const maxSourceBytes = 16 << 20
+
+// Sources returns the Python files at or below location, without tests and other sites.
+func Sources(location filetree.Path) []filetree.Path {
+	var sources []filetree.Path
+	filetree.Walker{
+		Enter: func(name string) bool {
+			return name != "test" && name != "tests" && name != "__pycache__" && !strings.Contains(name, ".") && !isSiteName(name)
+		},
+		Visit: func(file filetree.Path, _ bool) {
+			if strings.HasSuffix(file.Name, ".py") {
+				sources = append(sources, file)
+			}
+		},
+	}.Walk(location)
+	return sources
+}
+
+// scan calls read on each source in parallel, and returns the results in order.
+// A source that cannot be read has nothing to tell.
+func scan[T any](sources []filetree.Path, read func(source filetree.Path, content []byte) T) []T {
+	results := make([]T, len(sources))
+	parallel.For(len(sources), func(i int) {
+		_ = filetree.Guard(func() error {
+			return sources[i].Use(func(content []byte) {
+				if len(content) <= maxSourceBytes {
+					results[i] = read(sources[i], content)
+				}
+			})
+		})
+	})
+	return results
+}
+
+// packageOf returns the package against which a source's relative imports resolve.
+func (s Site) packageOf(source filetree.Path) string {
+	return strings.TrimSuffix(s.ModuleName(source.Dir().Join("__init__.py")), "__init__")
+}

@@ -1,0 +1,230 @@
+// Package report holds findings as data, and writes them as text, JSON or SARIF. The JSON form
+// is all that the analyzer, the validation action and Gazelle share.
+package report
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+)
+
+// Version is the version of the JSON format.
+const Version = 1
+
+// A Kind is the stable name of a sort of finding. docs/findings.md has a section for each.
+type Kind string
+
+// The kinds of Finding.
+const (
+	UnresolvedSymbol Kind = "unresolved-symbol"
+	MissingLibrary   Kind = "missing-library"
+	MissingVersion   Kind = "missing-version"
+	Unloadable       Kind = "unloadable"
+	StaticTLS        Kind = "static-tls"
+	SanitizerOrder   Kind = "sanitizer-order"
+	BorrowedSymbol   Kind = "borrowed-symbol"
+	PythonInit       Kind = "python-init"
+	PythonSuffix     Kind = "python-suffix"
+	Unverified       Kind = "unverified"
+)
+
+// Kinds lists every Kind.
+func Kinds() []Kind {
+	return []Kind{
+		UnresolvedSymbol, MissingLibrary, MissingVersion, Unloadable, StaticTLS, SanitizerOrder,
+		BorrowedSymbol, PythonInit, PythonSuffix, Unverified,
+	}
+}
+
+// A Severity says whether a finding fails the check.
+type Severity string
+
+// The severities.
+const (
+	Error   Severity = "error"
+	Warning Severity = "warning"
+)
+
+// A Report lists every checked file, clean ones too.
+type Report struct {
+	Version int    `json:"version"`
+	Files   []File `json:"files"`
+}
+
+// A File is one checked file.
+type File struct {
+	Path string `json:"path"`
+	// Label is the target that links the file. Holder is one that only has it as data.
+	Label  string `json:"label,omitempty"`
+	Holder string `json:"holder,omitempty"`
+	// Module is the name under which Python would import it.
+	Module string `json:"module,omitempty"`
+	// Host is the program that it was judged against.
+	Host string `json:"host,omitempty"`
+	// Refused says that nothing could be judged. Its one finding gives the cause.
+	Refused  bool      `json:"refused,omitempty"`
+	Findings []Finding `json:"findings"`
+	// Fallbacks are the Python imports whose failure would go unseen.
+	Fallbacks []Place `json:"fallbacks,omitempty"`
+}
+
+// A Finding is one cause of a failure to load, or one thing that could not be verified.
+type Finding struct {
+	Kind     Kind     `json:"kind"`
+	Severity Severity `json:"severity"`
+	// Baselined marks an error that the baseline made a warning.
+	Baselined bool `json:"baselined,omitempty"`
+
+	Symbol    string `json:"symbol,omitempty"`
+	Demangled string `json:"demangled,omitempty"`
+	Library   string `json:"library,omitempty"`
+	Version   string `json:"version,omitempty"`
+	// Symbols are those that a version, or a doubt, is about.
+	Symbols []string `json:"symbols,omitempty"`
+	// Object is the loaded file that has the problem.
+	Object string `json:"object,omitempty"`
+	Family string `json:"family,omitempty"`
+
+	// Message says what fails, Meaning what that is, Causes what the evidence shows, and Advice what to do.
+	Message string   `json:"message"`
+	Meaning string   `json:"meaning,omitempty"`
+	Causes  []string `json:"causes,omitempty"`
+	Advice  string   `json:"advice,omitempty"`
+
+	Users  []User       `json:"users,omitempty"`
+	Search []SearchStep `json:"search,omitempty"`
+	Cures  []Cure       `json:"cures,omitempty"`
+	Edits  []Edit       `json:"edits,omitempty"`
+}
+
+// A User is an object file or library that refers to the symbol.
+type User struct {
+	Object string `json:"object,omitempty"`
+	Label  string `json:"label,omitempty"`
+}
+
+// A SearchStep is a place where a library was looked for, or a step that was skipped.
+type SearchStep struct {
+	Source  string `json:"source"`
+	Place   string `json:"place,omitempty"`
+	Outcome string `json:"outcome"`
+}
+
+// A Cure is a library that was read to define the symbol.
+type Cure struct {
+	Library string `json:"library"`
+	Label   string `json:"label,omitempty"`
+	Shared  bool   `json:"shared,omitempty"`
+	// Needs are the cures of what this one leaves undefined. Each has the Symbol that it is for.
+	Needs  []Cure `json:"needs,omitempty"`
+	Symbol string `json:"symbol,omitempty"`
+}
+
+// An Edit is a dep to add to one of Sites.
+type Edit struct {
+	Dep    string `json:"dep"`
+	Symbol string `json:"symbol"`
+	// Sites are the targets on which the dep cures, from the owner of the call outwards.
+	Sites []Site `json:"sites"`
+	// Unwrapped says that more sites would do if the dep were a runtime_library.
+	Unwrapped bool `json:"unwrapped,omitempty"`
+}
+
+// A Site is a target, and the BUILD call that made it.
+type Site struct {
+	Target string `json:"target"`
+	Call   string `json:"call"`
+	// Deps are the labels that the targets of a macro call depend on directly.
+	Deps []string `json:"deps,omitempty"`
+}
+
+// A Place is a line of a source file.
+type Place struct {
+	File string `json:"file"`
+	Line int    `json:"line"`
+}
+
+func (p Place) String() string { return fmt.Sprintf("%s:%d", p.File, p.Line) }
+
+// Name is what messages and baselines call the file.
+func (f *File) Name() string { return cmp.Or(f.Label, f.Path) }
+
+// Fails reports whether the file has an error.
+func (f *File) Fails() bool {
+	return slices.ContainsFunc(f.Findings, func(finding Finding) bool { return finding.Severity == Error })
+}
+
+// Subject is what a finding is about. With the kind and the file, it identifies the finding.
+func (f *Finding) Subject() string { return cmp.Or(f.Symbol, f.Version, f.Library) }
+
+// Counts sums up a report.
+type Counts struct {
+	Files, Modules, Failing, Refused, Errors, Warnings, Unverified, Baselined int
+}
+
+// Count sums up the report.
+func (r *Report) Count() Counts {
+	counts := Counts{Files: len(r.Files)}
+	for _, file := range r.Files {
+		if file.Module != "" {
+			counts.Modules++
+		}
+		if file.Fails() {
+			counts.Failing++
+		}
+		if file.Refused {
+			counts.Refused++
+		}
+		for _, finding := range file.Findings {
+			switch {
+			case finding.Baselined:
+				counts.Baselined++
+			case finding.Kind == Unverified:
+				counts.Unverified++
+			case finding.Severity == Error:
+				counts.Errors++
+			default:
+				counts.Warnings++
+			}
+		}
+	}
+	return counts
+}
+
+// WriteJSON writes the report in its stored form.
+func (r *Report) WriteJSON(w io.Writer) error {
+	stored := Report{Version: Version, Files: append([]File{}, r.Files...)}
+	for i := range stored.Files {
+		if stored.Files[i].Findings == nil {
+			stored.Files[i].Findings = []Finding{}
+		}
+	}
+	return WriteIndented(w, stored)
+}
+
+// WriteIndented writes any value as JSON that people can read.
+func WriteIndented(w io.Writer, value any) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(value)
+}
+
+// ReadFile reads what WriteJSON wrote.
+func ReadFile(path string) (*Report, error) {
+	content, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	var r Report
+	if err := json.Unmarshal(content, &r); err != nil {
+		return nil, fmt.Errorf("%s: not a report: %w", path, err)
+	}
+	if r.Version != Version {
+		return nil, fmt.Errorf("%s: report version %d is not known to this release, which reads %d", path, r.Version, Version)
+	}
+	return &r, nil
+}

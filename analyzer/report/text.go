@@ -1,0 +1,211 @@
+package report
+
+import (
+	"bufio"
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+)
+
+// Long lists are cut to these lengths. JSON has them whole.
+const (
+	mostAlikeInFull = 3
+	mostNames       = 30
+	mostUsers       = 3
+	mostCures       = 3
+)
+
+// A Text writes findings for people.
+type Text struct {
+	*bufio.Writer
+	Color bool
+}
+
+// NewText buffers w. The caller flushes.
+func NewText(w io.Writer, color bool) Text { return Text{bufio.NewWriter(w), color} }
+
+// Report writes every finding that the baseline does not cover.
+func (t Text) Report(r *Report) {
+	for i := range r.Files {
+		t.File(&r.Files[i])
+	}
+}
+
+// File writes one file's findings. Of many that share a cause and a cure, most get only a name.
+func (t Text) File(file *File) {
+	type likeness struct {
+		severity                   Severity
+		object, family, cure, user string
+	}
+	var order []likeness
+	alike := map[likeness][]string{}
+	fallbacks := file.Fallbacks
+	for i := range file.Findings {
+		f := &file.Findings[i]
+		if f.Baselined {
+			continue
+		}
+		if f.Kind == UnresolvedSymbol {
+			key := likeness{f.Severity, f.Object, f.Family, first(f.Cures).Library, first(f.Users).Label}
+			if alike[key] = append(alike[key], cmp.Or(f.Demangled, f.Symbol)); len(alike[key]) == mostAlikeInFull+1 {
+				order = append(order, key)
+			}
+			if len(alike[key]) > mostAlikeInFull {
+				continue
+			}
+		}
+		t.Finding(file, f, fallbacks)
+		fallbacks = nil
+	}
+	for _, key := range order {
+		rest := alike[key][mostAlikeInFull:]
+		t.headline(key.severity, fmt.Sprintf("%s lacks %s like those: %s", file.Name(), Plural(len(rest), "more symbol"), Some(rest, mostNames)))
+	}
+}
+
+func first[T any](list []T) (value T) {
+	if len(list) > 0 {
+		value = list[0]
+	}
+	return value
+}
+
+// Headline is the first line of a finding, without its severity.
+func Headline(file *File, f *Finding) string {
+	switch {
+	case f.Kind == Unverified:
+		return file.Name() + " is not verified: " + f.Message
+	case f.Kind == BorrowedSymbol:
+		return file.Name() + " loads by luck: " + f.Message
+	case f.Severity == Warning && !f.Baselined:
+		return file.Name() + " may not load: " + f.Message
+	default:
+		return file.Name() + " will not load: " + f.Message
+	}
+}
+
+func (t Text) headline(severity Severity, text string) {
+	if !t.Color {
+		fmt.Fprintf(t, "%s: %s\n", severity, Printable(text))
+		return
+	}
+	const red, yellow = 31, 33
+	color := yellow
+	if severity == Error {
+		color = red
+	}
+	fmt.Fprintf(t, "\x1b[1;%dm%s:\x1b[0;1m %s\x1b[0m\n", color, severity, Printable(text))
+}
+
+// Rows writes lines under one heading. Empty ones are left out.
+func (t Text) Rows(heading string, lines ...string) {
+	for _, line := range lines {
+		if line != "" {
+			fmt.Fprintf(t, "  %-9s %s\n", heading, Printable(line))
+			heading = ""
+		}
+	}
+}
+
+// Finding says what fails, where it comes from, what it means, the fix, and then the way out.
+func (t Text) Finding(file *File, f *Finding, fallbacks []Place) {
+	t.headline(f.Severity, Headline(file, f))
+	t.Rows("c++ name", f.Demangled)
+	t.Rows("data of", file.Holder)
+	t.users(file, f)
+	t.Rows("symbols", Some(f.Symbols, mostNames))
+	t.Rows("it is", f.Meaning)
+	t.Rows("because", f.Causes...)
+	t.Search(f.Search)
+	t.Rows("found in", describeCures(f.Cures))
+	for _, place := range fallbacks[:min(len(fallbacks), mostUsers)] {
+		t.Rows("silent", fmt.Sprintf("%s catches this failure; the program will run without %s", place, file.Module))
+	}
+	t.fix(f)
+	if f.Severity == Error {
+		if wayOut := describeWayOut(file, f); wayOut != "" {
+			fmt.Fprintf(t, "  To accept it, %s.\n", Printable(wayOut))
+		}
+	}
+}
+
+func (t Text) users(file *File, f *Finding) {
+	var lines []string
+	for _, user := range f.Users[:min(len(f.Users), mostUsers)] {
+		if user.Object != "" && user.Label != "" {
+			lines = append(lines, user.Object+" in "+user.Label)
+		} else {
+			lines = append(lines, user.Object+user.Label)
+		}
+	}
+	if more := len(f.Users) - mostUsers; more > 0 {
+		lines = append(lines, fmt.Sprintf("and %d more", more))
+	}
+	if len(lines) == 0 && f.Object != file.Path {
+		lines = []string{f.Object}
+	}
+	t.Rows("used by", lines...)
+}
+
+// Search writes the places where a library was looked for.
+func (t Text) Search(steps []SearchStep) {
+	var lines []string
+	for i, step := range steps {
+		where := step.Source
+		if step.Place != "" {
+			where = step.Place + " (" + step.Source + ")"
+		}
+		lines = append(lines, fmt.Sprintf("%d. %s: %s", i+1, where, step.Outcome))
+	}
+	t.Rows("searched", lines...)
+}
+
+func describeCures(cures []Cure) string {
+	if first(cures).Label != "" {
+		return cures[0].Label
+	}
+	var names []string
+	for _, cure := range cures {
+		names = append(names, cmp.Or(cure.Label, cure.Library))
+	}
+	return Some(names, mostCures)
+}
+
+func (t Text) fix(f *Finding) {
+	var commands []string
+	for _, edit := range f.Edits {
+		// buildozer cannot reach another repository.
+		local := slices.IndexFunc(edit.Sites, func(site Site) bool { return strings.HasPrefix(site.Call, "//") })
+		if local >= 0 {
+			commands = append(commands, "buildozer "+ShellWord("add deps "+edit.Dep)+" "+ShellWord(edit.Sites[local].Call))
+		}
+	}
+	if len(f.Edits) == 0 {
+		t.Rows("fix", f.Advice)
+		return
+	}
+	t.Rows("fix", "bazel run //:gazelle")
+	t.Rows("     or", slices.Compact(commands)...)
+	t.Rows("note", f.Advice)
+}
+
+func describeWayOut(file *File, f *Finding) string {
+	allowable, noun := "", "symbol"
+	switch f.Kind {
+	case UnresolvedSymbol:
+		allowable = f.Symbol
+	case MissingLibrary:
+		allowable, noun = f.Library, "library"
+	}
+	switch underBazel := file.Label != "" || file.Holder != ""; {
+	case underBazel && allowable != "":
+		return "add the " + noun + " to `allow` in elfcheck_config, or tag the target no-elfcheck"
+	case underBazel:
+		return "add the target to `skip` in elfcheck_config, or tag it no-elfcheck"
+	case allowable != "":
+		return "pass --allow " + ShellWord(allowable)
+	}
+	return ""
+}

@@ -1,0 +1,123 @@
+// Package analyzer tells whether ELF files will load and, where they will not, why and what cures it.
+// It never runs what it checks, and it neither prints nor edits.
+package analyzer
+
+import (
+	"errors"
+	"fmt"
+	"path"
+	"strings"
+
+	"rules_elfcheck/analyzer/filetree"
+	"rules_elfcheck/analyzer/loader"
+	"rules_elfcheck/analyzer/runtimes"
+)
+
+// An Origin says how a file came to be checked, which decides how much is taken for granted.
+type Origin int
+
+// The origins.
+const (
+	// Named is a file, folder or wheel that the user gave.
+	Named Origin = iota
+	// Found is a file in a folder or a wheel. One that is not a linked ELF file is passed over.
+	Found
+	// Linked is the output of a link. It may yet be renamed.
+	Linked
+	// Data is a prebuilt file, which the code that loads it may give its libraries.
+	Data
+)
+
+// An Input is something to check.
+type Input struct {
+	Path   filetree.Path
+	Origin Origin
+	// ForPython marks a file that only Python code would load.
+	ForPython bool
+	// Parts are what the file was linked from, and the libraries that lie near it.
+	Parts []Part
+	// Originals are files that are checked elsewhere, and of which this one may be a copy.
+	Originals []filetree.Path
+
+	// refusal is why a folder or wheel could not be listed.
+	refusal error
+	// isEnvironment marks a file of a Python environment that the user named as a whole.
+	isEnvironment bool
+	isInWheel     bool
+}
+
+// A Part is an object file, an archive or a shared object.
+type Part struct {
+	Path  filetree.Path
+	Label string
+	// Lazy marks one that a link takes only if it needs something from it.
+	Lazy bool
+}
+
+// A Request is a set of inputs, and the system in which they will load.
+type Request struct {
+	Inputs []Input
+
+	// Root resolves absolute paths, and WorkingFolder relative ones.
+	Root          filetree.Tree
+	WorkingFolder filetree.Path
+	LibraryPath   []filetree.Path
+	Preloads      []loader.Preload
+	Toolchain     loader.Toolchain
+
+	// Host is the program that loads the libraries.
+	Host filetree.Path
+	// Python is the host of the extension modules that it could load. It runs in PythonRoot, if that is set.
+	Python     filetree.Path
+	PythonRoot filetree.Tree
+	// Instrumented says that any host has the sanitizer and coverage runtimes.
+	Instrumented bool
+
+	// Runtimes are the candidate cures. With FindRuntimes, those of the installed compilers are added.
+	Runtimes     []runtimes.Candidate
+	FindRuntimes bool
+
+	// Allow holds globs of the symbols and libraries to accept.
+	Allow []string
+	// MaxGlibc is the newest release that files may need, such as "2.28".
+	MaxGlibc string
+
+	Settings Settings
+	// Progress, if set, is called from any goroutine as files are finished.
+	Progress func(done, total int)
+}
+
+// Settings tell the user, in the caller's terms, how to supply what the check lacks.
+type Settings struct {
+	Host, Python, Sysroot, Allow, LibraryPath, Undeclared string
+}
+
+// CheckGlob returns an error for a glob that Allow cannot hold.
+func CheckGlob(glob string) error {
+	if _, err := path.Match(glob, ""); err != nil || glob == "" {
+		return fmt.Errorf("%q is not a glob", glob)
+	}
+	return nil
+}
+
+// CheckRelease returns an error for a text that MaxGlibc cannot hold.
+func CheckRelease(release string) error {
+	if _, ok := loader.ParseRelease(release); !ok {
+		return errors.New("want a release such as 2.28")
+	}
+	return nil
+}
+
+// allows reports whether any of a thing's names is accepted.
+func (r *Request) allows(names ...string) bool {
+	// A slash is nothing special in a symbol, and a library is the same under any folder.
+	unslash := func(text string) string { return strings.ReplaceAll(text, "/", "\x00") }
+	for _, glob := range r.Allow {
+		for _, name := range names {
+			if matched, _ := path.Match(unslash(glob), unslash(name)); name != "" && (matched || glob == name) {
+				return true
+			}
+		}
+	}
+	return false
+}
