@@ -14,12 +14,12 @@ import (
 // catalog reads the candidate cures, the first time that there is something to cure.
 func (c *checker) catalog(libc *loader.Libc) *runtimes.Catalog {
 	return c.catalogs.Get(libc, func(libc *loader.Libc) *runtimes.Catalog {
-		reader := runtimes.Reader{Files: &c.files, Folders: c.Toolchain.Folders}
-		candidates := c.Runtimes
+		reader := runtimes.Reader{Files: &c.files, Folders: c.RuntimeFolders}
+		var foreign []runtimes.Candidate
 		if c.FindRuntimes {
-			reader.Folders = runtimeFolders(c.Root, libc)
-			candidates = slices.Concat(candidates, runtimes.In(reader.Folders, libc.Machine), crossArchives(c.Root, libc))
+			reader.Folders, foreign = runtimeFolders(c.Root, libc), crossArchives(c.Root, libc)
 		}
+		candidates := slices.Concat(c.Runtimes, runtimes.In(reader.Folders, libc.Machine), foreign)
 		return runtimes.NewCatalog(reader, candidates, libc.File.Header, libc.Flavor)
 	})
 }

@@ -26,6 +26,8 @@ func (j *judgement) soften(f *report.Finding, p loader.Problem) {
 func (j *judgement) excuse(f *report.Finding) string {
 	isLibrary := f.Kind == report.MissingLibrary
 	switch {
+	case j.Excuse != "":
+		return j.Excuse
 	case j.isHelper():
 		return "it is no extension module and none here needs it, so only Python code would load it, in its own way or never"
 	case j.isExtension() && j.Origin != Linked && isLibrary:

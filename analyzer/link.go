@@ -29,7 +29,7 @@ func CheckLink(request Request, libraries []filetree.Path) report.File {
 	file := report.File{Path: input.Path.Name}
 	objects, header := readLinkObjects(input.Parts)
 	undefined := resolveLink(objects)
-	reader := runtimes.Reader{Files: &c.files, Folders: c.Toolchain.Folders}
+	reader := runtimes.Reader{Files: &c.files, Folders: c.RuntimeFolders}
 	var linked []*runtimes.Library
 	for _, path := range libraries {
 		if library, err := reader.Read(path); err == nil {

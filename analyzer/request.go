@@ -34,6 +34,8 @@ type Input struct {
 	Origin Origin
 	// ForPython marks a file that only Python code would load.
 	ForPython bool
+	// Excuse, if set, says why all but a missing builtin is only a warning for this file.
+	Excuse string
 	// Parts are what the file was linked from, and the libraries that lie near it.
 	Parts []Part
 	// Originals are files that are checked elsewhere, and of which this one may be a copy.
@@ -73,9 +75,11 @@ type Request struct {
 	// Instrumented says that any host has the sanitizer and coverage runtimes.
 	Instrumented bool
 
-	// Runtimes are the candidate cures. With FindRuntimes, those of the installed compilers are added.
-	Runtimes     []runtimes.Candidate
-	FindRuntimes bool
+	// Runtimes are the candidate cures. The known ones in RuntimeFolders are added
+	// or, with FindRuntimes, those of the installed compilers.
+	Runtimes       []runtimes.Candidate
+	RuntimeFolders []filetree.Path
+	FindRuntimes   bool
 
 	// Allow holds globs of the symbols and libraries to accept.
 	Allow []string

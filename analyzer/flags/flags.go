@@ -5,6 +5,7 @@ import (
 	"flag"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // A List is a flag that may be repeated.
@@ -29,4 +30,32 @@ func Parse(set *flag.FlagSet, arguments []string) (operands, afterDashes []strin
 		}
 		operands, arguments = append(operands, set.Arg(0)), set.Args()[1:]
 	}
+}
+
+// SplitWords splits at white space, and undoes quotes and backslashes.
+func SplitWords(line string) []string {
+	var words []string
+	var word strings.Builder
+	var quote rune
+	inWord, escaped := false, false
+	for _, r := range line + " " {
+		switch {
+		case escaped:
+			word.WriteRune(r)
+			escaped = false
+		case r == '\\':
+			escaped, inWord = true, true
+		case r == quote:
+			quote = 0
+		case quote == 0 && (r == '"' || r == '\''):
+			quote, inWord = r, true
+		case quote != 0 || !unicode.IsSpace(r):
+			word.WriteRune(r)
+			inWord = true
+		case inWord:
+			words, inWord = append(words, word.String()), false
+			word.Reset()
+		}
+	}
+	return words
 }

@@ -50,8 +50,21 @@ const (
 
 // A Report lists every checked file, clean ones too.
 type Report struct {
-	Version int    `json:"version"`
-	Files   []File `json:"files"`
+	Version int `json:"version"`
+	// Build is set under Bazel.
+	Build *Build `json:"build,omitempty"`
+	Files []File `json:"files"`
+}
+
+// A Build describes the configuration that the files were built in.
+type Build struct {
+	Machine string `json:"machine,omitempty"`
+	// Condition is a label that select() can tell its platform by, if there is one.
+	Condition string `json:"condition,omitempty"`
+	// Runtimes are those of the workspace's own that can be linked in it.
+	Runtimes []string `json:"runtimes,omitempty"`
+	// Baseline is the file that was applied, if any.
+	Baseline string `json:"baseline,omitempty"`
 }
 
 // A File is one checked file.
@@ -137,8 +150,10 @@ type Edit struct {
 type Site struct {
 	Target string `json:"target"`
 	Call   string `json:"call"`
-	// Deps are the labels that the targets of a macro call depend on directly.
-	Deps []string `json:"deps,omitempty"`
+	// Siblings are the other targets of the link that the call made.
+	Siblings []string `json:"siblings,omitempty"`
+	// Present says that the call has the dep already, under some name, to no effect.
+	Present bool `json:"present,omitempty"`
 }
 
 // A Place is a line of a source file.
@@ -196,7 +211,7 @@ func (r *Report) Count() Counts {
 
 // WriteJSON writes the report in its stored form.
 func (r *Report) WriteJSON(w io.Writer) error {
-	stored := Report{Version: Version, Files: append([]File{}, r.Files...)}
+	stored := Report{Version: Version, Build: r.Build, Files: append([]File{}, r.Files...)}
 	for i := range stored.Files {
 		if stored.Files[i].Findings == nil {
 			stored.Files[i].Findings = []Finding{}

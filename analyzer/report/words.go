@@ -69,3 +69,11 @@ func (c Counts) String() string {
 	}
 	return text + ": " + strings.Join(parts, ", ")
 }
+
+// MainLabel spells a label as reports do: one of the main repository has no "@".
+func MainLabel(label string) string {
+	if rest := strings.TrimLeft(label, "@"); strings.HasPrefix(rest, "//") {
+		return rest
+	}
+	return label
+}

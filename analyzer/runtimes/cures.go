@@ -16,6 +16,8 @@ type Candidate struct {
 	Label string
 	// Chosen marks one that the user named. It wins over those that were found.
 	Chosen bool
+	// Family, if set, overrides what the file's name says that it is for.
+	Family Family
 }
 
 // A Cure is a candidate that was read to define a symbol.
@@ -53,6 +55,10 @@ type Catalog struct {
 func NewCatalog(reader Reader, candidates []Candidate, header elffile.Header, flavor loader.Flavor) *Catalog {
 	catalog := &Catalog{header: header}
 	for _, candidate := range candidates {
+		isListed := slices.ContainsFunc(catalog.providers, func(p *provider) bool { return p.Path == candidate.Path })
+		if isListed && candidate.Label == "" {
+			continue
+		}
 		library, err := reader.Read(candidate.Path)
 		if err != nil || !library.Suits(header, flavor) {
 			continue
@@ -66,6 +72,7 @@ func NewCatalog(reader Reader, candidates []Candidate, header elffile.Header, fl
 				known = identify("libgcc.a")
 			}
 		}
+		known.family = cmp.Or(candidate.Family, known.family)
 		catalog.providers = append(catalog.providers, &provider{candidate, library, known})
 	}
 	return catalog

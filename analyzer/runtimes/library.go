@@ -97,13 +97,26 @@ func (r Reader) Find(near filetree.Path, input string) filetree.Path {
 	if !near.IsZero() {
 		folders = append([]filetree.Path{near}, folders...)
 	}
-	if found := firstExisting(folders, []string{""}, names[:1]); !found.IsZero() {
-		return found
+	for _, folder := range folders {
+		if found := firstExisting([]filetree.Path{folder}, []string{""}, names); !found.IsZero() {
+			return found
+		}
 	}
 	if exact := (filetree.Path{Tree: near.Tree, Name: input}); !near.IsZero() && path.IsAbs(input) && exact.Exists() {
 		return exact
 	}
-	return firstExisting(folders, []string{""}, names[1:])
+	return filetree.Path{}
+}
+
+// Header returns that of the library's first file.
+func (l *Library) Header() elffile.Header {
+	switch {
+	case len(l.Shared) > 0:
+		return l.Shared[0].Header
+	case len(l.archives) > 0:
+		return l.archives[0].header
+	}
+	return elffile.Header{}
 }
 
 // Suits reports whether the library can be linked into a file of that machine and C library.

@@ -1,0 +1,92 @@
+package fix
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"rules_elfcheck/analyzer/report"
+	"rules_elfcheck/gazelle/bazel"
+)
+
+// cures judges whether a target may depend on one of the workspace's own runtimes. The built-in
+// ones are public, and link nothing where they do not apply.
+type cures struct {
+	client bazel.Client
+	// builds are the distinct configurations that were analyzed.
+	builds    []*report.Build
+	described map[string]bazel.Target
+	visible   map[[2]string]bool
+}
+
+func newCures(client bazel.Client, reports []*report.Report) cures {
+	c := cures{client: client, described: map[string]bazel.Target{}, visible: map[[2]string]bool{}}
+	for _, r := range reports {
+		if !slices.ContainsFunc(c.builds, func(b *report.Build) bool {
+			return b.Machine == r.Build.Machine && slices.Equal(b.Runtimes, r.Build.Runtimes)
+		}) {
+			c.builds = append(c.builds, r.Build)
+		}
+	}
+	return c
+}
+
+// conditionFor returns the platform that the dep must be limited to, if any, or why the site cannot have it.
+func (c cures) conditionFor(dep string, site bazel.Target, build *report.Build) (string, error) {
+	if !slices.Contains(build.Runtimes, dep) {
+		return "", nil
+	}
+	cure, err := c.describe(dep)
+	if err != nil {
+		return "", brokenTool{err}
+	}
+	if err := c.checkVisible(dep, cure, site); err != nil {
+		return "", err
+	}
+	limited := cure.IsConstrained
+	for _, other := range c.builds {
+		if slices.Contains(other.Runtimes, dep) {
+			continue
+		}
+		if limited = true; other.Machine == build.Machine {
+			return "", &leftToUser{"another configuration for the same machine cannot link it, so it needs a select() of your own"}
+		}
+	}
+	if limited && build.Condition == "" {
+		return "", &leftToUser{"other platforms cannot link it, so it needs a select() of your own"}
+	}
+	if limited {
+		return build.Condition, nil
+	}
+	return "", nil
+}
+
+func (c cures) describe(dep string) (bazel.Target, error) {
+	if _, ok := c.described[dep]; !ok {
+		found, err := c.client.Targets([]string{dep})
+		if err != nil || len(found) != 1 {
+			return bazel.Target{}, fmt.Errorf("cannot query %s: %w", dep, err)
+		}
+		c.described[dep] = found[0]
+	}
+	return c.described[dep], nil
+}
+
+func (c cures) checkVisible(dep string, cure, site bazel.Target) error {
+	if cure.IsTestOnly && !site.IsTestOnly {
+		return &leftToUser{dep + " is testonly, and it is not"}
+	}
+	pkg, _, _ := strings.Cut(site.Label, ":")
+	key := [2]string{pkg, dep}
+	if _, asked := c.visible[key]; !asked && !cure.IsPublic {
+		visible, err := c.client.CanSee(site.Label, dep)
+		if err != nil {
+			return brokenTool{err}
+		}
+		c.visible[key] = visible
+	}
+	if !cure.IsPublic && !c.visible[key] {
+		return &leftToUser{fmt.Sprintf("it cannot see %s: add \"%s:__pkg__\" to the visibility of that target", dep, pkg)}
+	}
+	return nil
+}

@@ -1,0 +1,264 @@
+// Package fix turns the edits that reports ask for into changes of BUILD files. It reads no ELF.
+package fix
+
+import (
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bazelbuild/bazel-gazelle/label"
+	"github.com/bazelbuild/bazel-gazelle/rule"
+
+	"rules_elfcheck/analyzer/report"
+	"rules_elfcheck/gazelle/bazel"
+)
+
+// A Result is what was changed, in memory, and what is left to the user.
+type Result struct {
+	// Changed holds the edited files.
+	Changed []*rule.File
+	// Manual has one message for each dep that could not be inserted.
+	Manual []string
+
+	fixer   *fixer
+	inserts map[*report.Finding][]insertion
+}
+
+type insertion struct {
+	*call
+	dependency
+}
+
+type fixer struct {
+	*Workspace
+	client       bazel.Client
+	repositories repositories
+	targets      map[string]bazel.Target
+	cures        cures
+	// done holds the calls and deps that are settled, with the insertion if there was one.
+	done     map[[2]string][]insertion
+	forwards map[*rule.Rule]error
+}
+
+// Apply makes the edits of the findings that wanted accepts.
+func Apply(workspace *Workspace, client bazel.Client, reports []*report.Report, wanted func(*report.Finding) bool) (*Result, error) {
+	f := &fixer{
+		Workspace: workspace, client: client, targets: map[string]bazel.Target{}, done: map[[2]string][]insertion{},
+		repositories: repositories{client, map[string]map[string]string{}, map[string]string{}},
+		cures:        newCures(client, reports), forwards: map[*rule.Rule]error{},
+	}
+	result := &Result{fixer: f, inserts: map[*report.Finding][]insertion{}}
+	tasks := f.collect(reports, wanted)
+	if err := f.describeTargets(tasks); err != nil {
+		return nil, err
+	}
+	for _, t := range tasks {
+		for _, edit := range t.finding.Edits {
+			made, err := f.apply(t, edit)
+			var left *leftToUser
+			if errors.As(err, &left) {
+				result.Manual = append(result.Manual, left.message)
+			} else if err != nil {
+				return nil, err
+			}
+			result.inserts[t.finding] = append(result.inserts[t.finding], made...)
+			if len(made) > 0 && !slices.Contains(result.Changed, made[0].file) {
+				result.Changed = append(result.Changed, made[0].file)
+			}
+		}
+	}
+	return result, nil
+}
+
+// A task is a finding, and the report that has it.
+type task struct {
+	build   *report.Build
+	file    *report.File
+	finding *report.Finding
+}
+
+func (f *fixer) collect(reports []*report.Report, wanted func(*report.Finding) bool) []task {
+	var tasks []task
+	for _, r := range reports {
+		for i := range r.Files {
+			file := &r.Files[i]
+			for j := range file.Findings {
+				if finding := &file.Findings[j]; wanted(finding) {
+					if linked := parseLabel(file.Label, ""); isMain(linked) && f.buildPackage(linked.Pkg).settings.Off {
+						finding.Edits = nil
+					}
+					tasks = append(tasks, task{r.Build, file, finding})
+				}
+			}
+		}
+	}
+	return tasks
+}
+
+// describeTargets asks Bazel, once, where the targets of the findings were declared.
+func (f *fixer) describeTargets(tasks []task) error {
+	var labels []string
+	for _, t := range tasks {
+		labels = append(labels, t.file.Label+t.file.Holder)
+		for _, edit := range t.finding.Edits {
+			for _, site := range edit.Sites {
+				labels = append(append(labels, site.Target), site.Siblings...)
+			}
+		}
+	}
+	if slices.Sort(labels); len(labels) == 0 {
+		return nil
+	}
+	targets, err := f.client.Targets(slices.Compact(labels))
+	for _, target := range targets {
+		f.targets[target.Label] = target
+	}
+	return err
+}
+
+// A leftToUser ends the search for a site. Any other error of a site moves it on to the next.
+type leftToUser struct{ message string }
+
+func (l *leftToUser) Error() string { return l.message }
+
+// A brokenTool is an error that no other site would escape.
+type brokenTool struct{ error }
+
+func (b brokenTool) Unwrap() error { return b.error }
+
+// apply edits the nearest site that can be edited.
+func (f *fixer) apply(t task, edit report.Edit) ([]insertion, error) {
+	key := [2]string{t.file.Label, edit.Dep}
+	if len(edit.Sites) > 0 {
+		key[0] = fmt.Sprint(edit.Sites[0].Call, edit.Sites[len(edit.Sites)-1].Call, t.build.Machine)
+	}
+	if made, ok := f.done[key]; ok {
+		return made, nil
+	}
+	f.done[key] = nil
+	var reasons []string
+	for _, site := range edit.Sites {
+		made, err := f.applyAt(t, edit, site)
+		if err == nil {
+			f.done[key] = []insertion{made}
+			return f.done[key], nil
+		}
+		if errors.As(err, &brokenTool{}) {
+			return nil, err
+		}
+		if reasons = append(reasons, fmt.Sprintf("%s: %v", site.Call, err)); errors.As(err, new(*leftToUser)) {
+			return nil, f.leave(t, edit, site, reasons)
+		}
+	}
+	if edit.Unwrapped {
+		reasons = append(reasons, edit.Dep+" is a bare archive, which would cure nowhere else: wrap it with runtime_library, and run Gazelle again")
+	}
+	site := report.Site{Target: t.file.Label, Call: t.file.Label}
+	if len(edit.Sites) > 0 {
+		site = edit.Sites[0]
+	}
+	return nil, f.leave(t, edit, site, reasons)
+}
+
+// leave words the exact line to add, and why it was not added.
+func (f *fixer) leave(t task, edit report.Edit, site report.Site, reasons []string) error {
+	target := parseLabel(site.Target, "")
+	spelling, err := f.repositories.spell(edit.Dep, target)
+	if err != nil {
+		return err
+	}
+	where := "in a patch for that repository"
+	if declared := f.targets[site.Target]; isMain(target) {
+		where = report.Place{File: path.Join(target.Pkg, path.Base(declared.File)), Line: declared.Line}.String()
+	}
+	lines := []string{
+		fmt.Sprintf("%s lacks %s. Add this to the deps of %s (%s):", t.file.Name(), edit.Symbol, site.Call, where),
+		"    " + dependency{spelling: spelling, symbol: edit.Symbol}.String(),
+	}
+	for _, reason := range reasons {
+		lines = append(lines, "  "+reason)
+	}
+	for i, line := range lines {
+		lines[i] = report.Printable(line)
+	}
+	return &leftToUser{strings.Join(lines, "\n")}
+}
+
+func (f *fixer) applyAt(t task, edit report.Edit, site report.Site) (insertion, error) {
+	declared, target := f.targets[site.Target], parseLabel(site.Target, "")
+	c, err := f.callOf(declared, target)
+	if err != nil {
+		return insertion{}, err
+	}
+	var inputs []label.Label
+	for _, sibling := range append([]string{site.Target}, site.Siblings...) {
+		for _, input := range f.targets[sibling].Inputs {
+			inputs = append(inputs, parseLabel(input, ""))
+		}
+	}
+	d := dependency{symbol: edit.Symbol}
+	if d.spelling, err = f.repositories.spell(edit.Dep, target); err != nil {
+		return insertion{}, brokenTool{err}
+	}
+	key := [2]string{site.Call, edit.Dep}
+	if f.done[key] == nil {
+		if err := f.checkCall(c, d, site, inputs); err != nil {
+			return insertion{}, err
+		}
+	}
+	if d.condition, err = f.cures.conditionFor(edit.Dep, declared, t.build); err == nil && d.condition != "" {
+		d.condition, err = f.repositories.spell(d.condition, target)
+	}
+	if err != nil {
+		return insertion{}, err
+	}
+	if !c.add(d) && f.done[key] == nil {
+		return insertion{}, errPresent
+	}
+	f.done[key] = []insertion{{c, d}}
+	return f.done[key][0], nil
+}
+
+var errPresent = &leftToUser{"it has that dep already, to no effect; if that is a bare archive, wrap it with runtime_library"}
+
+func (f *fixer) checkCall(c *call, d dependency, site report.Site, inputs []label.Label) error {
+	if site.Present {
+		return errPresent
+	}
+	isInput := slices.ContainsFunc(inputs, func(input label.Label) bool { return sameTarget(input, parseLabel(d.spelling, c.file.Pkg)) })
+	if isInput && !d.isIn(c.rule.Attr(c.attribute), c.file.Pkg) {
+		return &leftToUser{"a variable or macro gives it that dep in some configurations, and Bazel would reject a second copy"}
+	}
+	// What this run has written is not among the inputs yet, so a call is judged only before its first edit.
+	if _, judged := f.forwards[c.rule]; !judged {
+		f.forwards[c.rule] = c.checkForwards(inputs, f.Root)
+	}
+	return f.forwards[c.rule]
+}
+
+func (f *fixer) callOf(declared bazel.Target, target label.Label) (*call, error) {
+	name, folder := path.Join(target.Pkg, path.Base(declared.File)), target.Pkg
+	if !isMain(target) {
+		var err error
+		if name, err = f.repositories.buildFile(target.Repo); err != nil {
+			return nil, brokenTool{err}
+		}
+		if folder = parentOf(name); name == "" || target.Pkg != "" {
+			return nil, errors.New("it is in another repository")
+		}
+		if f.buildPackage(folder).settings.Off {
+			return nil, f.checkOpen(folder)
+		}
+	} else if err := f.checkOpen(folder); err != nil {
+		return nil, err
+	} else if f.CanWrite != nil && !f.CanWrite(folder) {
+		return nil, &leftToUser{"Gazelle was not asked to visit its folder"}
+	}
+	file, err := f.file(name, target.Pkg)
+	if err != nil {
+		return nil, err
+	}
+	return callAt(file, declared.Line, f.buildPackage(folder).settings)
+}

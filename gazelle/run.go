@@ -1,0 +1,132 @@
+package gazelle
+
+import (
+	"bytes"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"rules_elfcheck/analyzer/atomicfile"
+	"rules_elfcheck/analyzer/flags"
+	"rules_elfcheck/analyzer/report"
+	"rules_elfcheck/gazelle/bazel"
+	"rules_elfcheck/gazelle/fix"
+)
+
+// fix builds the reports of the visited packages, and edits their files in memory.
+func (l *elfcheckLanguage) fix() error {
+	workspace, written := fix.NewWorkspace(l.root), map[string]*visit{}
+	workspace.CanWrite = func(pkg string) bool { return written[pkg] != nil }
+	for _, v := range l.visits {
+		if v.file != nil {
+			workspace.Adopt(v.file)
+			written[v.pkg], v.changedByOthers = v, v.differsFromDisk() && mayLink(v.file)
+		}
+	}
+	defer l.rememberTexts()
+	client := bazel.Client{Folder: l.root}
+	reports, err := l.buildReports(client)
+	if err != nil {
+		return err
+	}
+	result, err := fix.Apply(workspace, client, reports, func(finding *report.Finding) bool { return len(finding.Edits) > 0 })
+	if err != nil {
+		return err
+	}
+	for _, message := range result.Manual {
+		l.leave(message)
+	}
+	l.noteIncurable(reports)
+	for _, file := range result.Changed {
+		if l.edited = true; !slices.ContainsFunc(l.visits, func(v *visit) bool { return v.file == file }) {
+			l.outside = append(l.outside, outsideFile{file, result.Diff(file)})
+		}
+	}
+	return nil
+}
+
+func (l *elfcheckLanguage) buildReports(client bazel.Client) ([]*report.Report, error) {
+	patterns := map[string][]string{}
+	for _, v := range l.visits {
+		if v.mayLink {
+			for _, configuration := range append([]string{""}, v.settings.Configurations...) {
+				patterns[configuration] = append(patterns[configuration], "//"+v.pkg+":all")
+			}
+		}
+	}
+	if len(patterns) > 0 && os.Getenv("TEST_WORKSPACE") != "" {
+		say("no deps were checked, since a test cannot start Bazel; use elfcheck_test for that")
+		return nil, nil
+	}
+	var reports []*report.Report
+	// The default configuration comes last, so that Bazel is left with the user's analysis cache.
+	for _, configuration := range slices.Backward(slices.Sorted(maps.Keys(patterns))) {
+		outcome, err := client.Reports(bazel.Request{Patterns: patterns[configuration], Flags: flags.SplitWords(configuration)})
+		if err != nil {
+			return nil, err
+		}
+		if reports = append(reports, outcome.Reports...); len(outcome.Broken) > 0 {
+			say("%s does not build, so only the rest was checked", report.Printable(strings.TrimSpace(report.Some(outcome.Broken, 20)+" "+configuration)))
+		}
+	}
+	return reports, nil
+}
+
+// noteIncurable names the targets that will still fail for a reason that no dep cures.
+func (l *elfcheckLanguage) noteIncurable(reports []*report.Report) {
+	var names []string
+	for _, r := range reports {
+		for _, file := range r.Files {
+			if slices.ContainsFunc(file.Findings, func(f report.Finding) bool { return f.Severity == report.Error && len(f.Edits) == 0 }) {
+				names = append(names, file.Name())
+			}
+		}
+	}
+	if slices.Sort(names); len(names) > 0 {
+		say("no dep was found to cure %s; bazel build says why", report.Printable(report.Some(slices.Compact(names), 5)))
+	}
+}
+
+func (l *elfcheckLanguage) rememberTexts() {
+	for _, v := range l.visits {
+		if v.file != nil {
+			v.afterEdits = v.file.Format()
+		}
+	}
+}
+
+func (l *elfcheckLanguage) noteOtherLanguages() {
+	var packages []string
+	for _, v := range l.visits {
+		if v.changedByOthers || v.file != nil && !bytes.Equal(v.afterEdits, v.file.Format()) && mayLink(v.file) {
+			packages = append(packages, "//"+v.pkg)
+		}
+	}
+	if len(packages) > 0 {
+		say("another language changed %s after Bazel read it; a second run is due", report.Printable(report.Some(packages, 5)))
+	}
+}
+
+func (l *elfcheckLanguage) gazelleHasDiff() bool {
+	return slices.ContainsFunc(l.visits, func(v *visit) bool { return v.file != nil && !bytes.Equal(v.file.Content, v.file.Format()) })
+}
+
+// emitOutside does for the build_file of another repository what -mode has Gazelle do for a BUILD file.
+func (l *elfcheckLanguage) emitOutside() (err error) {
+	for _, file := range l.outside {
+		switch l.mode {
+		case "diff":
+			_, err = fmt.Print(file.diff)
+		case "print":
+			_, err = fmt.Printf(">>> %s\n%s", file.Path, file.Format())
+		default:
+			err = atomicfile.Write(file.Path, file.Format())
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,65 @@
+"""The aspects that are named on a command line. Each looks only at the targets asked for."""
+
+load(":actions.bzl", "add_link", "describe_file", "new_args")
+load(":collect.bzl", "CollectedInfo", "collect", "finish", "link_action", "linked_file")
+load(":environment.bzl", "ENVIRONMENT_ATTRS", "EnvironmentInfo")
+load(":files.bzl", "is_solib")
+
+visibility("//rules/...")
+
+def _elfcheck_impl(target, ctx):
+    # Bazel runs an aspect's _validation only for top-level targets, so this has all that is below.
+    checks = finish(ctx, [target], ctx.label.name + ".files")
+    return [OutputGroupInfo(_validation = checks.verdicts, elfcheck_reports = checks.reports)]
+
+elfcheck = aspect(
+    doc = "Fails the build when an ELF file at or below a target will not load.",
+    implementation = _elfcheck_impl,
+    attrs = ENVIRONMENT_ATTRS,
+    requires = [collect],
+)
+
+def _reports_impl(_target, _ctx):
+    return []
+
+reports = aspect(
+    doc = "Lets Gazelle ask for elfcheck, which a .bazelrc may name already, and which cannot be named twice.",
+    implementation = _reports_impl,
+    requires = [elfcheck],
+)
+
+def _describe_solib(file):
+    return describe_file(file) if is_solib(file) else None
+
+def _failed_links_impl(target, ctx):
+    output = linked_file(target, ctx.rule.kind)
+    graph = target[CollectedInfo].graph
+    action = link_action(target, output) if output and graph else None
+    if not action:
+        return []
+    environment = ctx.attr._environment[EnvironmentInfo]
+    report = ctx.actions.declare_file(ctx.label.name + ".link.elfcheck.json")
+    args = new_args(ctx)
+    add_link(args, ctx, output, graph, action.inputs)
+    args.add_all(action.inputs, format_each = "--part=%s", map_each = _describe_solib)
+    args.add_all(action.argv, format_each = "--command=%s")
+    args.add(environment.settings, format = "--include=%s")
+    args.add(report, format = "--output=%s")
+    ctx.actions.run(
+        executable = ctx.executable._action,
+        arguments = ["link", args],
+        inputs = depset(transitive = [action.inputs, environment.program_inputs]),
+        outputs = [report],
+        env = environment.driver.env,
+        use_default_shell_env = True,
+        mnemonic = "ElfcheckLink",
+        progress_message = "Reading the objects of %{label}",
+    )
+    return [OutputGroupInfo(elfcheck_link_reports = depset([report]))]
+
+failed_links = aspect(
+    doc = "Lets Gazelle cure a link that fails, from its object files.",
+    implementation = _failed_links_impl,
+    attrs = ENVIRONMENT_ATTRS,
+    requires = [collect],
+)
