@@ -139,7 +139,7 @@ func (j *judgement) otherInterpreters() []*loader.Object {
 	for _, program := range j.interpreter.Siblings() {
 		if process, err := j.start(j.Root, program); err == nil {
 			if core, _ := process.Lookup(process.Objects, loader.Named("PyModuleDef_Init")); core != nil {
-				cores = append(cores, &loader.Object{File: core.File, Path: program})
+				cores = append(cores, process.Program, &loader.Object{File: core.File, Path: program})
 			}
 		}
 	}

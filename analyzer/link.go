@@ -111,9 +111,6 @@ func (o *linkObject) readShared(file *loader.File, path filetree.Path) {
 	for name := range file.Exports() {
 		o.defines = append(o.defines, string(name))
 	}
-	if loader.MachineOf(file.Header) == nil {
-		return
-	}
 	references, _ := file.References(loader.Glibc)
 	for _, reference := range references {
 		if !reference.Optional && reference.Version == nil {

@@ -48,9 +48,6 @@ func pluginKindOf(s *subject, flavor loader.Flavor) *pluginKind {
 	if importable && (name.IsTagged() || defines(s.file, function) || defines(s.file, hook)) {
 		return pythonPlugin
 	}
-	if loader.MachineOf(s.file.Header) == nil {
-		return nil
-	}
 	references, _ := s.file.References(flavor)
 	for _, kind := range []*pluginKind{pythonPlugin, nodePlugin, luaPlugin} {
 		if !slices.ContainsFunc(references, kind.isNamedBy) {

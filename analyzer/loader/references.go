@@ -128,7 +128,10 @@ func (r *references) readUses(f *elffile.File, flavor Flavor) ([]Use, error) {
 		uses[index] |= use
 		return nil
 	}
-	known := MachineOf(f.Header).relocations
+	machine := MachineOf(f.Header)
+	if machine == nil {
+		return nil, ErrUnsupportedMachine
+	}
 	var lastKind uint32
 	var use Use
 	for index, kind := range f.Relocations() {
@@ -137,7 +140,7 @@ func (r *references) readUses(f *elffile.File, flavor Flavor) ([]Use, error) {
 		}
 		if kind != lastKind {
 			var isKnown bool
-			if use, isKnown = known.use(kind, flavor); !isKnown && r.unknownType == 0 {
+			if use, isKnown = machine.relocations.use(kind, flavor); !isKnown && r.unknownType == 0 {
 				r.unknownType = kind
 			}
 			lastKind = kind

@@ -100,13 +100,13 @@ func (r *eventReader) read(e *event) {
 	case e.Action != nil && e.Action.Type == "ElfcheckValidate":
 		r.failedOnFinding = true
 	case e.Action != nil && !e.Action.Success:
-		label := report.MainLabel(e.Action.Label)
+		label := report.MainLabel(fromLatin1(e.Action.Label))
 		if r.Broken = append(r.Broken, cmp.Or(label, e.Action.Type)); e.Action.Type == "CppLink" && !slices.Contains(r.failedLinks, label) {
 			r.failedLinks = append(r.failedLinks, label)
 		}
 	case e.Aborted != nil && e.Aborted.Reason != "SKIPPED":
 		for _, id := range e.ID {
-			if name := cmp.Or(report.MainLabel(id.Label), report.Some(id.Pattern, 3)); name != "" {
+			if name := cmp.Or(report.MainLabel(fromLatin1(id.Label)), report.Some(id.Pattern, 3)); name != "" {
 				r.Broken = append(r.Broken, name)
 			}
 		}
@@ -140,7 +140,7 @@ func (r *eventReader) readReports() error {
 		if uri, err := url.Parse(file.URI); err == nil && uri.Scheme == "file" {
 			path = uri.Path
 		}
-		paths = append(paths, path)
+		paths = append(paths, fromLatin1(path))
 	}
 	slices.Sort(paths)
 	for _, path := range slices.Compact(paths) {

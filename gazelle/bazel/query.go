@@ -73,8 +73,8 @@ func (c Client) query(expression string) (targets []Target, err error) {
 }
 
 func (r *queriedRule) target() Target {
-	target := Target{Label: report.MainLabel(r.Name), Inputs: r.RuleInput}
-	if parts := strings.Split(r.Location, ":"); len(parts) > 2 {
+	target := Target{Label: report.MainLabel(fromLatin1(r.Name)), Inputs: r.RuleInput}
+	if parts := strings.Split(fromLatin1(r.Location), ":"); len(parts) > 2 {
 		target.File = strings.Join(parts[:len(parts)-2], ":")
 		target.Line, _ = strconv.Atoi(parts[len(parts)-2])
 	}

@@ -1,10 +1,14 @@
 package bazel
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
+	"os"
+	"path/filepath"
+	"strings"
 
-	"github.com/bazelbuild/buildtools/build"
+	"rules_elfcheck/analyzer/report"
 )
 
 // Mapping returns the canonical name behind each name that a repository may use. The main
@@ -21,24 +25,24 @@ func (c Client) Mapping(canonical string) (map[string]string, error) {
 	return nil, nil
 }
 
-// BuildFileOf returns the build_file attribute of a repository's rule, if it has one.
-func (c Client) BuildFileOf(canonical string, usesBzlmod bool) (string, error) {
-	arguments := []string{"query", "--output=build", quote("//external:" + canonical)}
-	if usesBzlmod {
-		arguments = []string{"mod", "show_repo", "@@" + canonical}
-	}
-	output, err := c.run(false, nil, arguments...)
-	if err != nil {
-		return "", err
-	}
-	definition, err := build.ParseBuild(canonical, output)
-	if err != nil {
-		return "", err
-	}
-	for _, rule := range definition.Rules("") {
-		if file := rule.AttrString("build_file"); file != "" {
-			return file, nil
+// SourceOf returns the workspace file that another repository's BUILD file was copied from, or "".
+// The BUILD file is of package pkg. `bazel mod show_repo` would tell the build_file, but it first
+// runs every module extension of every module, so this reads what Bazel recorded of the fetch.
+func SourceOf(buildFile, pkg, workspace string) string {
+	top := filepath.Clean(strings.TrimSuffix(filepath.Dir(buildFile), pkg))
+	marker, _ := os.ReadFile(filepath.Join(filepath.Dir(top), "@"+filepath.Base(top)+".marker"))
+	copied, err := os.ReadFile(buildFile)
+	for _, line := range strings.Split(string(marker), "\n") {
+		input, _, _ := strings.Cut(line, " ")
+		name, isFile := strings.CutPrefix(input, "FILE:")
+		name, isOurs := strings.CutPrefix(report.MainLabel(name), "//")
+		name = strings.TrimPrefix(strings.NewReplacer(`\s`, " ", ":", "/").Replace(name), "/")
+		if err != nil || !isFile || !isOurs || !filepath.IsLocal(name) {
+			continue
+		}
+		if source, err := os.ReadFile(filepath.Join(workspace, name)); err == nil && bytes.Equal(source, copied) {
+			return name
 		}
 	}
-	return "", nil
+	return ""
 }

@@ -46,7 +46,7 @@ type fixer struct {
 func Apply(workspace *Workspace, client bazel.Client, reports []*report.Report, wanted func(*report.Finding) bool) (*Result, error) {
 	f := &fixer{
 		Workspace: workspace, client: client, targets: map[string]bazel.Target{}, done: map[[2]string][]insertion{},
-		repositories: repositories{client, map[string]map[string]string{}, map[string]string{}},
+		repositories: repositories{client, map[string]map[string]string{}},
 		cures:        newCures(client, reports), forwards: map[*rule.Rule]error{},
 	}
 	result := &Result{fixer: f, inserts: map[*report.Finding][]insertion{}}
@@ -241,11 +241,8 @@ func (f *fixer) checkCall(c *call, d dependency, site report.Site, inputs []labe
 func (f *fixer) callOf(declared bazel.Target, target label.Label) (*call, error) {
 	name, folder := path.Join(target.Pkg, path.Base(declared.File)), target.Pkg
 	if !isMain(target) {
-		var err error
-		if name, err = f.repositories.buildFile(target.Repo); err != nil {
-			return nil, brokenTool{err}
-		}
-		if folder = parentOf(name); name == "" || target.Pkg != "" {
+		name = bazel.SourceOf(declared.File, target.Pkg, f.Root)
+		if folder = parentOf(name); name == "" {
 			return nil, errors.New("it is in another repository")
 		}
 		if f.buildPackage(folder).settings.Off {

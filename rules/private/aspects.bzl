@@ -16,6 +16,7 @@ elfcheck = aspect(
     doc = "Fails the build when an ELF file at or below a target will not load.",
     implementation = _elfcheck_impl,
     attrs = ENVIRONMENT_ATTRS,
+    apply_to_generating_rules = True,
     requires = [collect],
 )
 

@@ -31,6 +31,9 @@ _LIBRARY_FOLDERS = [
     "/usr/lib/llvm-*/lib/clang/*/lib/*",
 ]
 
+_PERMANENT_FOLDERS = ["/usr", "/usr/bin", "/usr/lib", "/usr/lib64", "/usr/local/bin", "/usr/local/lib"]
+_PACKAGE_DATABASES = ["/lib/apk/db/installed", "/var/lib/dpkg/status", "/var/lib/rpm/rpmdb.sqlite"]
+
 _RUNTIME_ARCHIVES = ("libatomic.", "libc_nonshared.", "libclang_rt.builtins", "libclang_rt.profile", "libgcc", "libgcov.", "libunwind.")
 
 def _fits(name, pattern):
@@ -38,9 +41,15 @@ def _fits(name, pattern):
     return name.startswith(pieces[0]) and name.endswith(pieces[-1]) and all([piece in name for piece in pieces])
 
 def _list(ctx, folder):
-    """Returns a folder's entries, and has Bazel notice when they change or it appears."""
+    """Returns a folder's entries, and has Bazel notice when it comes or goes.
+
+    Bazel 7 fails every later build once a folder whose entries it watches is removed, so those of
+    the others are not watched. A file that is added to one is unverified until a package changes.
+    """
     ctx.watch(folder)
-    return folder.readdir(watch = "yes") if folder.is_dir else []
+    native_libraries = "/usr/lib/{}-linux-gnu".format({"amd64": "x86_64"}.get(ctx.os.arch, ctx.os.arch))
+    is_permanent = str(folder) in _PERMANENT_FOLDERS + [native_libraries]
+    return folder.readdir(watch = "yes" if is_permanent else "no") if folder.is_dir else []
 
 def _glob(ctx, pattern):
     paths = [ctx.path("/")]
@@ -73,6 +82,8 @@ def _libraries_impl(ctx):
     if ctx.os.name != "linux":
         _write_inventory(ctx, [])
         return
+    for database in _PACKAGE_DATABASES:
+        ctx.watch(database)
     musl_paths = _glob(ctx, "/etc/ld-musl-*.path")
     patterns = _LIBRARY_FOLDERS + ctx.getenv("ELFCHECK_WATCH", "").split(":")
     for settings in _glob(ctx, "/etc/ld.so.conf") + _glob(ctx, "/etc/ld.so.conf.d/*.conf") + musl_paths:

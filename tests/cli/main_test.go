@@ -1,0 +1,82 @@
+// Package cli_test runs the command line on what real compilers make, and lets real loaders judge.
+package cli_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"rules_elfcheck/tests/internal/harness"
+)
+
+// programs is the folder with elfcheck, and with load and load-musl, which dlopen a file and may call it.
+var programs string
+
+func program(name string) string { return filepath.Join(programs, name) }
+
+func TestMain(m *testing.M) {
+	var err error
+	if programs, err = os.MkdirTemp("", "elfcheck-test-"); err == nil {
+		defer os.RemoveAll(programs)
+		err = harness.Shell(harness.Root(), `
+			CGO_ENABLED=0 go build -o "$OUT" ./analyzer/cmd/elfcheck
+			gcc tests/cli/testdata/load.c -o "$OUT/load"
+			musl-gcc tests/cli/testdata/load.c -o "$OUT/load-musl"`, "OUT="+programs)
+	}
+	if err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+	m.Run()
+}
+
+type finding struct {
+	Kind, Severity, Symbol, Library, Version string
+	Cures                                    []cure
+}
+
+type cure struct {
+	Library string
+	Needs   []cure
+}
+
+// check returns the errors and the exit code of elfcheck.
+func check(t interface{ Fatalf(string, ...any) }, folder string, arguments ...string) ([]finding, int) {
+	command := exec.Command(program("elfcheck"), append(arguments, "--format=json")...)
+	command.Dir = folder
+	output, err := command.Output()
+	var report struct {
+		Files []struct{ Findings []finding }
+	}
+	if json.Unmarshal(output, &report) != nil {
+		t.Fatalf("elfcheck %q: %v", arguments, err)
+	}
+	var failures []finding
+	for _, file := range report.Files {
+		for _, f := range file.Findings {
+			if f.Severity == "error" {
+				failures = append(failures, f)
+			}
+		}
+	}
+	return failures, command.ProcessState.ExitCode()
+}
+
+func TestScenarios(t *testing.T) {
+	testscript.Run(t, testscript.Params{
+		Dir: "scenarios", Cmds: harness.Commands(), UpdateScripts: os.Getenv("UPDATE") != "",
+		Setup: func(env *testscript.Env) error {
+			env.Setenv("PATH", programs+":"+env.Getenv("PATH"))
+			env.Setenv("LOAD", program("load"))
+			env.Setenv("MODULE", filepath.Join(harness.Root(), "tests/cli/testdata/module.sh"))
+			env.Setenv("CASES", filepath.Join(harness.Root(), "tests/cli/cases"))
+			env.Setenv("OTHER_PYTHON", harness.Cache("python-3.13t"))
+			return nil
+		},
+	})
+}
