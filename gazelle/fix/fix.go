@@ -94,6 +94,8 @@ func (f *fixer) collect(reports []*report.Report, wanted func(*report.Finding) b
 			}
 		}
 	}
+	// A dep's comment names the first symbol that asks for it, and a short one reads best.
+	slices.SortStableFunc(tasks, func(a, b task) int { return len(a.finding.Symbol) - len(b.finding.Symbol) })
 	return tasks
 }
 

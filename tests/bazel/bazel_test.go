@@ -6,6 +6,7 @@
 //
 //	bazel ARGUMENT...     runs Bazel, with both its streams as stdout
 //	gazelle ARGUMENT...   bazel run //:gazelle -- ARGUMENT...
+//	snippets DOC HEADING  writes the code blocks below a heading to the files that their first lines name
 //	snapshot              remembers the workspace's files
 //	changed FILE...       wants exactly these to differ from the snapshot, and takes a new one
 //
@@ -18,6 +19,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -40,6 +42,7 @@ func TestScenarios(t *testing.T) {
 	commands["gazelle"] = func(ts *testscript.TestScript, negate bool, arguments []string) {
 		bazel(ts, negate, append([]string{"run", "//:gazelle", "--"}, arguments...))
 	}
+	commands["snippets"] = snippets
 	var snapshot map[string]string
 	commands["snapshot"] = func(ts *testscript.TestScript, _ bool, _ []string) { snapshot = readTree(ts.MkAbs(".")) }
 	commands["changed"] = func(ts *testscript.TestScript, _ bool, want []string) {
@@ -60,6 +63,19 @@ func bazel(ts *testscript.TestScript, negate bool, arguments []string) {
 	err := ts.Exec("sh", append([]string{"-c", `exec bazel "$@" 2>&1`, "sh"}, arguments...)...)
 	if (err != nil) != negate {
 		ts.Fatalf("bazel: got %v, want failure: %v", err, negate)
+	}
+}
+
+func snippets(ts *testscript.TestScript, _ bool, arguments []string) {
+	_, section, _ := strings.Cut(ts.ReadFile(filepath.Join(harness.Root(), arguments[0])), "## "+arguments[1]+"\n")
+	section, _, _ = strings.Cut(section, "\n## ")
+	blocks := regexp.MustCompile("(?s)```\\w*\n# ([-\\w./]+)\n(.*?)```").FindAllStringSubmatch(section, -1)
+	if len(blocks) == 0 {
+		ts.Fatalf("%s has no snippet below %q", arguments[0], arguments[1])
+	}
+	for _, block := range blocks {
+		ts.Check(os.MkdirAll(filepath.Dir(ts.MkAbs(block[1])), 0o755))
+		ts.Check(os.WriteFile(ts.MkAbs(block[1]), []byte(block[2]), 0o644))
 	}
 }
 

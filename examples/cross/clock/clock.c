@@ -1,3 +1,3 @@
 #include <math.h>
 
-long period(long hertz) { return ((__int128)1000000000 << 40) / hertz + (long)hypot(hertz, 0); }
+long period(long hertz) { return ((__int128)1000000000 << 40) / hertz + (long)hypot(hertz, 1); }
