@@ -7,7 +7,6 @@ import (
 	"sync"
 
 	"rules_elfcheck/analyzer/loader"
-	"rules_elfcheck/analyzer/python"
 	"rules_elfcheck/analyzer/report"
 	"rules_elfcheck/analyzer/runtimes"
 )
@@ -40,7 +39,7 @@ func (j *judgement) explainSymbols() {
 			f.Meaning += "; another host may not have it"
 			continue
 		case len(f.Cures) > 0:
-		case python.IsAPISymbol(f.Symbol) && j.hasHost() && j.isExtension():
+		case pythonPlugin.isAPI(f.Symbol) && j.hasHost() && j.isExtension():
 			f.Meaning = "part of Python's C API"
 			j.explainAPISymbol(f, interpreters)
 		default:

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"rules_elfcheck/analyzer/filetree"
+	"rules_elfcheck/analyzer/internal/parallel"
 	"rules_elfcheck/analyzer/python"
 )
 
@@ -15,12 +16,12 @@ type inputList struct {
 }
 
 func expand(inputs []Input) *inputList {
-	list := &inputList{}
-	for _, input := range inputs {
+	list := &inputList{files: make([]Input, 0, len(inputs))}
+	isFolder := make([]bool, len(inputs))
+	parallel.For(len(inputs), func(i int) { isFolder[i] = inputs[i].Path.IsDir() })
+	for i, input := range inputs {
 		switch {
-		case input.Origin == Linked:
-			list.files = append(list.files, input)
-		case input.Path.IsDir():
+		case isFolder[i]:
 			input.isEnvironment = input.Origin == Named && python.IsEnvironment(input.Path)
 			list.addFolder(input)
 		case input.Origin == Named && strings.HasSuffix(input.Path.Name, ".whl"):

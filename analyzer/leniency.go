@@ -34,7 +34,7 @@ func (j *judgement) excuse(f *report.Finding) string {
 		if reason := j.whoMayLoad(f); reason != "" {
 			return reason
 		}
-	case j.isExtension() && j.Origin != Linked && f.Kind == report.UnresolvedSymbol && !python.IsAPISymbol(f.Symbol):
+	case j.isExtension() && j.Origin != Linked && f.Kind == report.UnresolvedSymbol && !pythonPlugin.isAPI(f.Symbol):
 		if family, _ := runtimes.Classify(f.Symbol); !family.Instruments() {
 			return j.whoMayExport()
 		}

@@ -1,9 +1,7 @@
 package analyzer
 
 import (
-	"bytes"
 	"slices"
-	"strings"
 
 	"rules_elfcheck/analyzer/loader"
 	"rules_elfcheck/analyzer/python"
@@ -11,29 +9,28 @@ import (
 
 // A pluginKind is a well-known sort of host, known by the entry symbol of its plugins.
 type pluginKind struct {
-	api     string
-	isEntry func(symbol string) bool
-	isAPI   func(symbol string) bool
+	api                        string
+	entryPrefixes, apiPrefixes []string
 }
 
 var (
-	pythonPlugin = &pluginKind{"Python's C API", python.IsInitSymbol, python.IsAPISymbol}
+	pythonPlugin = &pluginKind{"Python's C API", []string{"PyInit_", "PyInitU_", "PyModExport_", "PyModExportU_"}, []string{"Py", "_Py"}}
+	luaPlugin    = &pluginKind{"Lua's API", []string{"luaopen_"}, []string{"lua_", "luaL_", "luaopen_", "luaJIT_"}}
 	nodePlugin   = &pluginKind{
-		"Node.js's API",
-		func(symbol string) bool { return hasPrefix(symbol, "napi_register_module_v", "node_register_module_v") },
-		func(symbol string) bool {
-			return hasPrefix(symbol, "napi_", "node_", "uv_", "_ZN2v8", "_ZNK2v8", "_ZTVN2v8", "_ZN4node", "_ZNK4node")
-		},
-	}
-	luaPlugin = &pluginKind{
-		"Lua's API",
-		func(symbol string) bool { return hasPrefix(symbol, "luaopen_") },
-		func(symbol string) bool { return hasPrefix(symbol, "lua_", "luaL_", "luaopen_", "luaJIT_") },
+		"Node.js's API", []string{"napi_register_module_v", "node_register_module_v"},
+		[]string{"napi_", "node_", "uv_", "_ZN2v8", "_ZNK2v8", "_ZTVN2v8", "_ZN4node", "_ZNK4node"},
 	}
 )
 
-func hasPrefix(text string, prefixes ...string) bool {
-	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
+func (k *pluginKind) isAPI(symbol string) bool { return hasPrefix(symbol, k.apiPrefixes...) }
+
+func hasPrefix[Text string | []byte](text Text, prefixes ...string) bool {
+	for _, prefix := range prefixes {
+		if len(text) >= len(prefix) && text[0] == prefix[0] && string(text[:len(prefix)]) == prefix {
+			return true
+		}
+	}
+	return false
 }
 
 func defines(file *loader.File, symbol string) bool {
@@ -61,15 +58,13 @@ func pluginKindOf(s *subject, flavor loader.Flavor) *pluginKind {
 }
 
 func (k *pluginKind) isNamedBy(reference loader.Reference) bool {
-	// Most names are ruled out without being copied.
-	name := reference.Name.Text
-	return reference.Version == nil && len(name) > 0 && bytes.IndexByte([]byte("P_nul"), name[0]) >= 0 && k.isAPI(string(name))
+	return reference.Version == nil && hasPrefix(reference.Name.Text, k.apiPrefixes...)
 }
 
 func (k *pluginKind) entries(file *loader.File) []string {
 	var entries []string
 	for name := range file.Exports() {
-		if k.isEntry(string(name)) {
+		if hasPrefix(name, k.entryPrefixes...) {
 			entries = append(entries, string(name))
 		}
 	}

@@ -78,23 +78,39 @@ func (c *checker) load(input Input) (*subject, error) {
 		s.process, err = c.system(c.Root).Start(input.Path)
 		return s, err
 	}
-	host, err := c.hostOf(s)
-	if err != nil {
-		return nil, err
+	flavor := c.flavorFor(file)
+	// Under a name that Python would not import, being a plugin matters only if something is lacking.
+	_, importable := python.ParseFileName(input.Path)
+	if importable {
+		s.plugin = pluginKindOf(s, flavor)
 	}
-	if loader.Compatible(file.Header, host.Libc.File.Header) {
-		if _, err := file.References(host.Libc.Flavor); err != nil {
-			return nil, err
-		}
+	if err := c.openInHost(s, flavor); err != nil || len(s.process.Problems) == 0 {
+		return s, err
 	}
-	s.process = host.Open(input.Path)
-	if _, known := loader.FlavorOf(file.File); !known && host.Program == nil && slices.ContainsFunc(s.process.New(), isForMusl) {
-		if host, err = c.plainHost(s, loader.Musl); err != nil {
-			return nil, err
-		}
-		s.process = host.Open(input.Path)
+	if !importable {
+		s.plugin = pluginKindOf(s, flavor)
+	}
+	if _, known := loader.FlavorOf(file.File); !known && !s.hasHost() && slices.ContainsFunc(s.process.New(), isForMusl) {
+		return s, c.openInHost(s, loader.Musl)
+	}
+	if !importable && s.plugin != nil {
+		return s, c.openInHost(s, flavor)
 	}
 	return s, nil
+}
+
+func (c *checker) openInHost(s *subject, flavor loader.Flavor) error {
+	host, err := c.hostOf(s, flavor)
+	if err != nil {
+		return err
+	}
+	if loader.Compatible(s.file.Header, host.Libc.File.Header) {
+		if _, err := s.file.References(host.Libc.Flavor); err != nil {
+			return err
+		}
+	}
+	s.process = host.Open(s.Path)
+	return nil
 }
 
 func isForMusl(object *loader.Object) bool {
@@ -146,9 +162,7 @@ func (c *checker) plainHost(s *subject, flavor loader.Flavor) (*loader.Process, 
 }
 
 // hostOf starts the program that will dlopen the subject.
-func (c *checker) hostOf(s *subject) (*loader.Process, error) {
-	flavor := c.flavorFor(s.file)
-	s.plugin = pluginKindOf(s, flavor)
+func (c *checker) hostOf(s *subject, flavor loader.Flavor) (*loader.Process, error) {
 	host := c.ownInterpreter(s)
 	if host == nil && !c.Host.IsZero() {
 		var err error

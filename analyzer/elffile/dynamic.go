@@ -3,6 +3,7 @@ package elffile
 import (
 	"bytes"
 	"debug/elf"
+	"slices"
 )
 
 // MaxDependencies is the most libraries that one file may name.
@@ -47,19 +48,41 @@ type Dynamic struct {
 	relocations    [3]relocationTable
 }
 
-// tags holds the last value of each tag.
-type tags map[elf.DynTag]uint64
+// tags holds the last value of each tag that is used, without the cost of a map.
+type tags struct {
+	present [tagSlots]bool
+	values  [tagSlots]uint64
+}
+
+const tagSlots = 128
+
+// slot folds the tags that are used into a small range, and gives all others the last slot.
+func slot(tag elf.DynTag) int {
+	switch {
+	case 0 < tag && tag < 64:
+		return int(tag)
+	case elf.DT_VERSYM <= tag && tag <= elf.DT_MIPS_GOTSYM:
+		return 64 + int(tag-elf.DT_VERSYM)
+	}
+	return tagSlots - 2 - slices.Index([]elf.DynTag{elf.DT_GNU_HASH, tagAndroidRel, tagAndroidRela, tagAndroidRelr}, tag)
+}
+
+func (t *tags) lookup(tag elf.DynTag) (uint64, bool) {
+	return t.values[slot(tag)], t.present[slot(tag)]
+}
+func (t *tags) value(tag elf.DynTag) uint64 { return t.values[slot(tag)] }
 
 func (f *File) readDynamic(s segment) error {
 	entries, err := f.from(s.address, "PT_DYNAMIC")
 	if err != nil {
 		return err
 	}
-	values, named, err := f.readTags(entries)
+	values := &tags{}
+	named, err := f.readTags(entries, values)
 	if err != nil {
 		return err
 	}
-	if f.strings, err = f.sized(values[elf.DT_STRTAB], values[elf.DT_STRSZ], "DT_STRTAB"); err != nil {
+	if f.strings, err = f.sized(values.value(elf.DT_STRTAB), values.value(elf.DT_STRSZ), "DT_STRTAB"); err != nil {
 		return err
 	}
 	if len(f.strings) > 0 && f.strings[len(f.strings)-1] != 0 {
@@ -69,23 +92,24 @@ func (f *File) readDynamic(s segment) error {
 	if err := f.readNames(named); err != nil {
 		return err
 	}
-	f.Flags1 = elf.DynFlag1(values[elf.DT_FLAGS_1])
-	f.HasRelr = values[tagRelr] != 0
-	f.HasAndroidPacking = values[tagAndroidRel]|values[tagAndroidRela]|values[tagAndroidRelr] != 0
+	f.Flags1 = elf.DynFlag1(values.value(elf.DT_FLAGS_1))
+	f.HasRelr = values.value(tagRelr) != 0
+	f.HasAndroidPacking = values.value(tagAndroidRel)|values.value(tagAndroidRela)|values.value(tagAndroidRelr) != 0
 	if f.Machine == elf.EM_MIPS {
-		f.GOTSymbolStart, f.GOTSymbolEnd = uint32(values[elf.DT_MIPS_GOTSYM]), uint32(values[elf.DT_MIPS_SYMTABNO])
+		f.GOTSymbolStart, f.GOTSymbolEnd = uint32(values.value(elf.DT_MIPS_GOTSYM)), uint32(values.value(elf.DT_MIPS_SYMTABNO))
 	}
-	if address, ok := values[elf.DT_SYMTAB]; ok {
+	if address, ok := values.lookup(elf.DT_SYMTAB); ok {
 		if f.symbols, err = f.from(address, "DT_SYMTAB"); err != nil {
 			return err
 		}
 	}
-	for _, read := range []func(*File, tags) error{(*File).readHashTable, (*File).readVersions, (*File).readRelocationTables} {
-		if err := read(f, values); err != nil {
-			return err
-		}
+	if err := f.readHashTable(values); err != nil {
+		return err
 	}
-	return nil
+	if err := f.readVersions(values); err != nil {
+		return err
+	}
+	return f.readRelocationTables(values)
 }
 
 type namedEntry struct {
@@ -93,30 +117,30 @@ type namedEntry struct {
 	offset uint64
 }
 
-func (f *File) readTags(entries []byte) (tags, []namedEntry, error) {
+func (f *File) readTags(entries []byte, values *tags) ([]namedEntry, error) {
 	const maxEntries = MaxDependencies + 256
-	values := make(tags, 32)
-	var named []namedEntry
+	named := make([]namedEntry, 0, 8)
 	size := 2 * f.wordSize()
 	for count := 0; len(entries) >= size; entries, count = entries[size:], count+1 {
 		if count > maxEntries {
-			return nil, nil, damaged("PT_DYNAMIC", "names more than the limit of %d libraries", MaxDependencies)
+			return nil, damaged("PT_DYNAMIC", "names more than the limit of %d libraries", MaxDependencies)
 		}
 		switch tag, value := elf.DynTag(f.word(entries)), f.word(entries[size/2:]); tag {
 		case elf.DT_NULL:
-			return values, named, nil
+			return named, nil
 		case elf.DT_NEEDED, elf.DT_FILTER, elf.DT_AUXILIARY, elf.DT_SONAME, elf.DT_RPATH, elf.DT_RUNPATH:
 			named = append(named, namedEntry{tag, value})
 		default:
-			values[tag] = value
+			values.present[slot(tag)], values.values[slot(tag)] = true, value
 		}
 	}
 	// The zeros that follow a segment in memory end the list too.
-	return values, named, nil
+	return named, nil
 }
 
 func (f *File) readNames(entries []namedEntry) error {
 	budget := f.strings.budget()
+	f.Dependencies = make([]Dependency, 0, len(entries))
 	for _, entry := range entries {
 		text, ok := f.strings.at(entry.offset)
 		if !ok || !budget.spend(text) {

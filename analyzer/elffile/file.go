@@ -69,6 +69,7 @@ func (f *File) readSegments() (dynamic segment, err error) {
 		return dynamic, damaged("e_phoff", "puts the program headers past the end of the file")
 	}
 	lacksCode := false
+	f.loads = make([]segment, 0, 4)
 	for ; len(entries) > 0; entries = entries[size:] {
 		switch s := f.segment(entries); s.kind {
 		case elf.PT_LOAD:

@@ -14,7 +14,12 @@ type Name struct {
 // NewName hashes text, which it keeps.
 func NewName(text []byte) Name {
 	hash := uint32(5381)
-	for _, c := range text {
+	rest := text
+	// Four bytes a step, since the steps cannot overlap and C++ names are long.
+	for ; len(rest) >= 4; rest = rest[4:] {
+		hash = hash*(33*33*33*33) + uint32(rest[0])*(33*33*33) + uint32(rest[1])*(33*33) + uint32(rest[2])*33 + uint32(rest[3])
+	}
+	for _, c := range rest {
 		hash = hash*33 + uint32(c)
 	}
 	return Name{text, hash}
@@ -41,11 +46,11 @@ type sysvHash struct {
 	entrySize       int
 }
 
-func (f *File) readHashTable(values tags) error {
-	if address, ok := values[elf.DT_GNU_HASH]; ok {
+func (f *File) readHashTable(values *tags) error {
+	if address, ok := values.lookup(elf.DT_GNU_HASH); ok {
 		return f.readGNUHash(address)
 	}
-	if address, ok := values[elf.DT_HASH]; ok {
+	if address, ok := values.lookup(elf.DT_HASH); ok {
 		return f.readSysvHash(address)
 	}
 	return nil
@@ -104,8 +109,7 @@ func (f *File) sysvEntry(entries []byte, index uint32) uint32 {
 // HasHashTable reports whether the file has a way to export symbols.
 func (f *File) HasHashTable() bool { return f.gnuHash.bloom != nil || f.sysvHash.entrySize != 0 }
 
-// Hashes reports whether the hash table covers the symbol at index.
-func (f *File) Hashes(index uint32) bool {
+func (f *File) hashes(index uint32) bool {
 	return len(f.gnuHash.buckets) > 0 && index >= f.gnuHash.firstSymbol || len(f.sysvHash.buckets) > 0
 }
 
@@ -127,7 +131,7 @@ func (f *File) MayHave(name Name) bool {
 // Lookup calls visit for each entry with that name which the hash table reaches, in the
 // loader's order, until it returns false.
 func (f *File) Lookup(name Name, visit func(index uint32, symbol Symbol) bool) {
-	if !f.MayHave(name) {
+	if len(f.gnuHash.buckets)+len(f.sysvHash.buckets) == 0 {
 		return
 	}
 	goOn := func(index uint32) bool {

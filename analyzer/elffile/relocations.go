@@ -10,10 +10,10 @@ type relocationTable struct {
 	entrySize int
 }
 
-func (f *File) readRelocationTables(values tags) error {
+func (f *File) readRelocationTables(values *tags) error {
 	relSize, relaSize := 2*f.wordSize(), 3*f.wordSize()
 	pltSize := relSize
-	if elf.DynTag(values[elf.DT_PLTREL]) == elf.DT_RELA {
+	if elf.DynTag(values.value(elf.DT_PLTREL)) == elf.DT_RELA {
 		pltSize = relaSize
 	}
 	for i, t := range [...]struct {
@@ -22,15 +22,15 @@ func (f *File) readRelocationTables(values tags) error {
 		relativeCount uint64
 		entrySize     int
 	}{
-		{"DT_RELA", elf.DT_RELA, elf.DT_RELASZ, values[elf.DT_RELACOUNT], relaSize},
-		{"DT_REL", elf.DT_REL, elf.DT_RELSZ, values[elf.DT_RELCOUNT], relSize},
+		{"DT_RELA", elf.DT_RELA, elf.DT_RELASZ, values.value(elf.DT_RELACOUNT), relaSize},
+		{"DT_REL", elf.DT_REL, elf.DT_RELSZ, values.value(elf.DT_RELCOUNT), relSize},
 		{"DT_JMPREL", elf.DT_JMPREL, elf.DT_PLTRELSZ, 0, pltSize},
 	} {
-		address, ok := values[t.address]
+		address, ok := values.lookup(t.address)
 		if !ok {
 			continue
 		}
-		entries, err := f.sized(address, values[t.size], t.field)
+		entries, err := f.sized(address, values.value(t.size), t.field)
 		if err != nil {
 			return err
 		}

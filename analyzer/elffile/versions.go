@@ -64,20 +64,20 @@ type versionReader struct {
 	budget  nameBudget
 }
 
-func (f *File) readVersions(values tags) (err error) {
-	if address, ok := values[elf.DT_VERSYM]; ok {
+func (f *File) readVersions(values *tags) (err error) {
+	if address, ok := values.lookup(elf.DT_VERSYM); ok {
 		if f.symbolVersions, err = f.from(address, "DT_VERSYM"); err != nil {
 			return err
 		}
 	}
 	r := versionReader{File: f, budget: f.strings.budget()}
-	if address, ok := values[elf.DT_VERNEED]; ok {
+	if address, ok := values.lookup(elf.DT_VERNEED); ok {
 		r.field = "DT_VERNEED"
 		if err := r.readNeeds(address); err != nil {
 			return err
 		}
 	}
-	if address, ok := values[elf.DT_VERDEF]; ok {
+	if address, ok := values.lookup(elf.DT_VERDEF); ok {
 		r.field = "DT_VERDEF"
 		if err := r.readDefinitions(address); err != nil {
 			return err
@@ -142,7 +142,7 @@ func (r *versionReader) readNeeds(address uint64) error {
 		if err != nil {
 			return err
 		}
-		need := VersionNeed{Library: library}
+		need := VersionNeed{Library: library, Versions: make([]Version, 0, min(r.uint16(entry[2:]), 32))}
 		err = r.list(entry, r.Uint32(entry[8:]), 16, func(aux []byte) error {
 			name, err := r.name(aux[8:])
 			index := r.uint16(aux[6:])

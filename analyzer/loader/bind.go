@@ -1,6 +1,7 @@
 package loader
 
 import (
+	"cmp"
 	"debug/elf"
 	"fmt"
 	"slices"
@@ -25,8 +26,9 @@ func (p *Process) bind(object *Object) {
 	if !p.holds(object, known.Load()) {
 		before := len(p.Problems)
 		found := &binding{versioned: p.checkVersions(object)}
+		var likely *Object
 		for i := range references.plain {
-			if provider := p.resolve(object, &references.plain[i]); provider != nil && !slices.Contains(found.providers, provider.File) {
+			if provider := p.resolvePlain(object, &references.plain[i], &likely); provider != nil && !slices.Contains(found.providers, provider.File) {
 				found.providers = append(found.providers, provider.File)
 			}
 		}
@@ -88,6 +90,22 @@ func lacksVersion(provider *Object, version *elffile.Version) bool {
 	return !version.Weak && len(provider.VersionDefinitions) > 0
 }
 
+// resolvePlain first asks the provider of the previous reference, since any provider will do.
+// A weak reference needs none.
+func (p *Process) resolvePlain(object *Object, reference *Reference, likely **Object) *Object {
+	if reference.Optional && reference.Version == nil {
+		return nil
+	}
+	if *likely != nil && (reference.Version == nil || (*likely).HasVersions()) {
+		if _, ok := p.Libc.Flavor.Find((*likely).File.File, reference); ok {
+			return nil
+		}
+	}
+	provider := p.resolve(object, reference)
+	*likely = cmp.Or(provider, *likely)
+	return provider
+}
+
 // resolve binds one reference, and returns the provider that the binding relies on.
 func (p *Process) resolve(object *Object, reference *Reference) *Object {
 	provider, symbol := p.Lookup(p.Objects, reference)
@@ -105,7 +123,7 @@ func (p *Process) resolve(object *Object, reference *Reference) *Object {
 			"it needs %s@%s of %s, which has no version tables; glibc 2.%d and older abort on that",
 			reference.Name, reference.Version.Name, reference.Version.Library, lastToAbort)})
 	case object == p.Program && (reference.use&useCopy != 0 || reference.canonical) &&
-		elf.ST_VISIBILITY(symbol.Other) == elf.STV_PROTECTED && provider.NeedsIndirectExternAccess():
+		elf.ST_VISIBILITY(symbol.Other()) == elf.STV_PROTECTED && provider.NeedsIndirectExternAccess():
 		p.fail(Problem{Kind: Unloadable, Object: object, Reference: reference, Reason: fmt.Sprintf(
 			"it refers directly to the protected symbol %s, which %s forbids; compile it with -fPIC or -mno-direct-extern-access",
 			reference.Name, provider.Path)})

@@ -22,7 +22,7 @@ func exported(symbol elffile.Symbol) bool {
 func (flavor Flavor) counts(f *elffile.File, symbol elffile.Symbol, use Use) bool {
 	kind := symbol.Type()
 	if !symbol.Defined() {
-		if use&(useCall|useTLS) != 0 || kind == elf.STT_TLS || f.Machine == elf.EM_MIPS && symbol.Other&stoMIPSPLT == 0 {
+		if use&(useCall|useTLS) != 0 || kind == elf.STT_TLS || f.Machine == elf.EM_MIPS && symbol.Other()&stoMIPSPLT == 0 {
 			return false
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"rules_elfcheck/analyzer/elffile"
+	"rules_elfcheck/analyzer/internal/memo"
 )
 
 // A Machine is one ABI: what its loaders are called and which relocations they know.
@@ -103,6 +104,12 @@ func MachineName(h elffile.Header) string {
 
 // MachineOf returns nil for a machine whose loaders are not modelled.
 func MachineOf(h elffile.Header) *Machine {
+	return machines.Get(elffile.Header{Encoding: h.Encoding, Machine: h.Machine, Flags: h.Flags}, newMachine)
+}
+
+var machines memo.Map[elffile.Header, *Machine]
+
+func newMachine(h elffile.Header) *Machine {
 	switch {
 	case h.Machine == elf.EM_X86_64 && h.Is64 && !h.BigEndian:
 		return amd64()

@@ -36,6 +36,8 @@ type Reference struct {
 
 // references is what a file asks of the others.
 type references struct {
+	// all is plain, and then ordered.
+	all []Reference
 	// plain ones need only that some file defines them, so one answer serves many processes.
 	plain []Reference
 	// ordered ones depend on which file defines them first.
@@ -64,14 +66,38 @@ func (f *File) referencesFor(flavor Flavor) *references {
 // References returns the symbols that the file leaves to others, or why they cannot be read.
 func (f *File) References(flavor Flavor) ([]Reference, error) {
 	r := f.referencesFor(flavor)
-	return append(r.plain[:len(r.plain):len(r.plain)], r.ordered...), r.err
+	return r.all, r.err
 }
 
+const orderedUses = useCopy | useStaticTLS | useDescriptor
+
+// spareUses saves most of a run's allocation: a large library has tens of thousands of symbols.
+var spareUses = sync.Pool{New: func() any { return new([]Use) }}
+
 func (r *references) read(f *elffile.File, flavor Flavor) error {
-	uses, err := r.readUses(f, flavor)
+	spare := spareUses.Get().(*[]Use)
+	uses, err := r.readUses(f, flavor, (*spare)[:0])
 	if err != nil {
 		return err
 	}
+	*spare = uses
+	defer spareUses.Put(spare)
+	count := 0
+	for index, use := range uses {
+		// What the file itself exports needs no lookup, and its name need not even be read.
+		if use != 0 && use&orderedUses == 0 && f.IsOrdinaryExport(uint32(index)) && (flavor == Glibc || !f.SymbolVersion(uint32(index)).Hidden) {
+			uses[index] = 0
+		} else if use != 0 {
+			count++
+		}
+	}
+	r.plain = make([]Reference, 0, count)
+	err = r.readNames(f, flavor, uses)
+	r.all = append(r.plain, r.ordered...) //nolint:gocritic // It has the room, so the two stay one array.
+	return err
+}
+
+func (r *references) readNames(f *elffile.File, flavor Flavor, uses []Use) error {
 	names := f.Names()
 	for index, use := range uses {
 		if use == 0 {
@@ -86,38 +112,26 @@ func (r *references) read(f *elffile.File, flavor Flavor) error {
 			continue
 		}
 		canonical := !symbol.Defined() && symbol.Value != 0
-		ordered := use&(useCopy|useStaticTLS|useDescriptor) != 0 || canonical && f.Machine != elf.EM_MIPS
-		if !ordered && satisfiesItself(f, flavor, uint32(index), symbol) {
-			continue
-		}
+		ordered := use&orderedUses != 0 || canonical && f.Machine != elf.EM_MIPS
 		name, err := names.Read(symbol)
 		if err != nil {
 			return err
 		}
-		reference := Reference{Name: elffile.NewName(name), Optional: symbol.Binding() == elf.STB_WEAK, use: use, canonical: canonical}
+		list := choose(ordered, &r.ordered, &r.plain)
+		*list = append(*list, Reference{})
+		reference := &(*list)[len(*list)-1]
+		reference.Name, reference.Optional, reference.use, reference.canonical = elffile.NewName(name), symbol.Binding() == elf.STB_WEAK, use, canonical
 		if flavor == Glibc {
 			reference.Version = f.SymbolVersion(uint32(index)).Version
 		} else if symbol.Defined() || use&useTLS != 0 {
 			reference.Optional = false
 		}
-		if ordered {
-			r.ordered = append(r.ordered, reference)
-		} else {
-			r.plain = append(r.plain, reference)
-		}
 	}
 	return nil
 }
 
-// satisfiesItself spares the lookup, and the reading of the name, of a symbol that the file exports.
-func satisfiesItself(f *elffile.File, flavor Flavor, index uint32, symbol elffile.Symbol) bool {
-	return symbol.Defined() && f.Hashes(index) && flavor.counts(f, symbol, useCall) && exported(symbol) &&
-		(flavor == Glibc || !f.SymbolVersion(index).Hidden)
-}
-
 // readUses returns the uses of each symbol, by its index.
-func (r *references) readUses(f *elffile.File, flavor Flavor) ([]Use, error) {
-	var uses []Use
+func (r *references) readUses(f *elffile.File, flavor Flavor, uses []Use) ([]Use, error) {
 	mark := func(index uint32, use Use) error {
 		if uint64(index) >= uint64(len(uses)) {
 			if _, ok := f.Symbol(index); !ok {
@@ -132,6 +146,8 @@ func (r *references) readUses(f *elffile.File, flavor Flavor) ([]Use, error) {
 	if machine == nil {
 		return nil, ErrUnsupportedMachine
 	}
+	// glibc takes the value for this MIPS relocation from the GOT.
+	unbound := choose(flavor == Glibc && f.Machine == elf.EM_MIPS, uint32(elf.R_MIPS_REL32), 0)
 	var lastKind uint32
 	var use Use
 	for index, kind := range f.Relocations() {
@@ -145,9 +161,13 @@ func (r *references) readUses(f *elffile.File, flavor Flavor) ([]Use, error) {
 			}
 			lastKind = kind
 		}
-		if index == 0 {
+		switch {
+		case index == 0:
 			r.ownTLS |= use & (useStaticTLS | useDescriptor)
-		} else if flavor == Musl || f.Machine != elf.EM_MIPS || kind != uint32(elf.R_MIPS_REL32) {
+		case kind == unbound:
+		case uint64(index) < uint64(len(uses)):
+			uses[index] |= use
+		default:
 			if err := mark(index, use); err != nil {
 				return nil, err
 			}

@@ -72,12 +72,13 @@ func (s *search) tryRunPath() bool {
 }
 
 func (s *search) tryCache() bool {
-	name := s.Libc.cached.Get(s.name, func(name string) string {
-		cache, err := s.system.Files.Open(s.system.locate(cachePath))
+	system, libc := s.system, s.Libc
+	name := libc.cached.Get(s.name, func(name string) string {
+		cache, err := system.Files.Open(system.locate(cachePath))
 		if err != nil {
 			return ""
 		}
-		return searchCache(cache.Bytes, s.Libc.File.Encoding, s.Libc.Machine.cacheFlags, name)
+		return searchCache(cache.Bytes, libc.File.Encoding, libc.Machine.cacheFlags, name)
 	})
 	isBelow := func(folder string) bool { return strings.HasPrefix(name, folder+"/") }
 	switch {

@@ -3,7 +3,6 @@
 package python
 
 import (
-	"slices"
 	"strings"
 
 	"rules_elfcheck/analyzer/filetree"
@@ -40,18 +39,6 @@ func (n FileName) InitSymbols() (function, hook string) {
 	}
 	name = strings.ReplaceAll(name, "-", "_")
 	return "PyInit" + name, "PyModExport" + name
-}
-
-// IsInitSymbol reports whether a symbol is the entry point of some module.
-func IsInitSymbol(symbol string) bool {
-	return slices.ContainsFunc([]string{"PyInit_", "PyInitU_", "PyModExport_", "PyModExportU_"}, func(prefix string) bool {
-		return strings.HasPrefix(symbol, prefix)
-	})
-}
-
-// IsAPISymbol reports whether a symbol is spelled as part of the C API.
-func IsAPISymbol(symbol string) bool {
-	return (strings.HasPrefix(symbol, "Py") || strings.HasPrefix(symbol, "_Py")) && !IsInitSymbol(symbol)
 }
 
 // A Build is what an ABI tag says of an interpreter.

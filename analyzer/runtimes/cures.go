@@ -3,6 +3,7 @@ package runtimes
 import (
 	"cmp"
 	"slices"
+	"sync"
 
 	"rules_elfcheck/analyzer/elffile"
 	"rules_elfcheck/analyzer/filetree"
@@ -49,13 +50,23 @@ type provider struct {
 type Catalog struct {
 	header    elffile.Header
 	providers []*provider
+	// instruments are many and large, and are read only if one of their symbols is wanted.
+	instruments func() []*provider
 }
 
 // NewCatalog reads the candidates, and keeps those that a file like header could link.
 func NewCatalog(reader Reader, candidates []Candidate, header elffile.Header, flavor loader.Flavor) *Catalog {
-	catalog := &Catalog{header: header}
+	isInstrument := func(c Candidate) bool { return identify(c.Path.Base()).family.Instruments() }
+	ordinary := slices.DeleteFunc(slices.Clone(candidates), isInstrument)
+	return &Catalog{header, readProviders(reader, ordinary, header, flavor), sync.OnceValue(func() []*provider {
+		return readProviders(reader, slices.DeleteFunc(slices.Clone(candidates), func(c Candidate) bool { return !isInstrument(c) }), header, flavor)
+	})}
+}
+
+func readProviders(reader Reader, candidates []Candidate, header elffile.Header, flavor loader.Flavor) []*provider {
+	var providers []*provider
 	for _, candidate := range candidates {
-		isListed := slices.ContainsFunc(catalog.providers, func(p *provider) bool { return p.Path == candidate.Path })
+		isListed := slices.ContainsFunc(providers, func(p *provider) bool { return p.Path == candidate.Path })
 		if isListed && candidate.Label == "" {
 			continue
 		}
@@ -73,9 +84,9 @@ func NewCatalog(reader Reader, candidates []Candidate, header elffile.Header, fl
 			}
 		}
 		known.family = cmp.Or(candidate.Family, known.family)
-		catalog.providers = append(catalog.providers, &provider{candidate, library, known})
+		providers = append(providers, &provider{candidate, library, known})
 	}
-	return catalog
+	return providers
 }
 
 // A Query asks for the cures of one file's undefined symbols.
@@ -104,12 +115,15 @@ type cureSearch struct {
 
 func (s cureSearch) find(symbols map[string]Compiler, depth int) map[string][]Cure {
 	wanted, families := make(map[string]elffile.Name, len(symbols)), make(map[string]Family, len(symbols))
+	providers := s.providers
 	for symbol := range symbols {
 		wanted[symbol] = elffile.NewName([]byte(symbol))
-		families[symbol], _ = Classify(symbol)
+		if families[symbol], _ = Classify(symbol); families[symbol].Instruments() && len(providers) == len(s.providers) {
+			providers = slices.Concat(providers, s.instruments())
+		}
 	}
 	cures, reach := map[string][]Cure{}, map[*provider]int{}
-	for _, p := range s.providers {
+	for _, p := range providers {
 		found := p.definitions(wanted)
 		poisoned := s.wouldMiscompile(p, found, symbols)
 		for symbol, where := range found {

@@ -58,7 +58,7 @@ func (o *options) request() (analyzer.Request, error) {
 	}
 	for _, name := range o.paths {
 		input := l.typed(name)
-		if !input.Exists() {
+		if l.sysroot != nil && !input.Exists() {
 			input = l.setting(name)
 		}
 		request.Inputs = append(request.Inputs, analyzer.Input{Path: input})

@@ -6,21 +6,34 @@ import "sync"
 // A Map remembers results. The zero Map is empty and ready to use.
 type Map[K comparable, V any] struct {
 	mutex   sync.Mutex
-	results map[K]func() V
+	results map[K]*result[V]
 }
 
-// Get returns the result for key, calling compute only for the first who asks.
-// If compute panics, so does every Get of that key.
+type result[V any] struct {
+	mutex sync.Mutex
+	known bool
+	value V
+}
+
+// Get returns the result for key, calling compute only for the first who asks. If compute
+// panics, the next who asks tries again.
 func (m *Map[K, V]) Get(key K, compute func(K) V) V {
 	m.mutex.Lock()
-	result, ok := m.results[key]
-	if !ok {
+	r := m.results[key]
+	if r == nil {
 		if m.results == nil {
-			m.results = map[K]func() V{}
+			m.results = map[K]*result[V]{}
 		}
-		result = sync.OnceValue(func() V { return compute(key) })
-		m.results[key] = result
+		r = &result[V]{}
+		m.results[key] = r
 	}
 	m.mutex.Unlock()
-	return result()
+
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	if !r.known {
+		r.value = compute(key)
+		r.known = true
+	}
+	return r.value
 }
