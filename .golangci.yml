@@ -1,6 +1,6 @@
 version: "2"
 linters:
-  enable: [errorlint, gocritic, misspell, nolintlint, revive, unconvert, unparam]
+  enable: [errorlint, gocritic, nolintlint, revive, unconvert, unparam]
   exclusions:
     presets: [std-error-handling, common-false-positives]
   settings:

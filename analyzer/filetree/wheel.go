@@ -3,6 +3,7 @@ package filetree
 import (
 	"archive/zip"
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -118,7 +119,7 @@ func (z zipped) unpack(to io.Writer, limit int64) error {
 		defer reader.Close()
 		_, err = io.Copy(to, io.LimitReader(reader, limit))
 	}
-	if _, isWriteError := err.(*fs.PathError); err == nil || isWriteError {
+	if isWriteError := errors.As(err, new(*fs.PathError)); err == nil || isWriteError {
 		return err
 	}
 	return &DamagedMemberError{z.file.Name, err}

@@ -8,10 +8,9 @@ import (
 	"rules_elfcheck/analyzer/elffile"
 )
 
-const (
-	bindingUnique elf.SymBind = 10
-	stoMIPSPLT                = 0x8
-)
+const bindingUnique elf.SymBind = 10
+
+const stoMIPSPLT = 0x8
 
 func exported(symbol elffile.Symbol) bool {
 	binding := symbol.Binding()

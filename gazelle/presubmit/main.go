@@ -66,7 +66,7 @@ func parseOptions(arguments []string) (*options, error) {
 	set.StringVar(&o.sarif, "sarif", "", "")
 	o.baseline.Register(set)
 	operands, afterDashes, err := flags.Parse(set, arguments)
-	if o.patterns = append(operands, afterDashes...); err == nil && o.buildEvents != "" && len(o.patterns)+len(o.bazelFlags) > 0 {
+	if o.patterns = slices.Concat(operands, afterDashes); err == nil && o.buildEvents != "" && len(o.patterns)+len(o.bazelFlags) > 0 {
 		err = errors.New("--build-events builds nothing, so it takes no pattern and no --bazel-flag")
 	}
 	if len(o.patterns) == 0 {

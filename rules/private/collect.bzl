@@ -177,10 +177,11 @@ def _collect_impl(target, ctx):
     output = linked_file(target, kind)
     graph = _graph(ctx, dependencies, call, is_exempt) if output or CcInfo in target and kind not in _PYTHON_KINDS else None
 
-    checks, libraries, candidates = [], [], _EMPTY
+    checks, libraries, linked, candidates = [], [], [], _EMPTY
     if output:
         link = _link(target, ctx, output)
-        libraries = [output] + link.libraries if link.inputs else []
+        if link.inputs:
+            libraries, linked = [output] + link.libraries, [output]
         if not is_exempt:
             checks.append(check_link(ctx, environment, link, call, graph, depset(transitive = [each.linked for each in below])))
     elif kind != "cc_library" and kind not in _PYTHON_KINDS:
@@ -195,7 +196,6 @@ def _collect_impl(target, ctx):
         checks.append(environment.interpreter_check)
     if is_exempt and candidates:
         libraries, candidates = libraries + [each.file for each in candidates.to_list()], _EMPTY
-    linked = [output] if output and link.inputs else []
     return [CollectedInfo(checks = _merge(below, checks, candidates, libraries, linked), graph = graph)]
 
 collect = aspect(

@@ -68,7 +68,9 @@ def find_modules(analyzer: str, with_interpreter: bool) -> list[Module]:
     for entry in report["files"]:
         file = Path(entry["path"])
         is_own = file.resolve().parent in [folder.resolve() for folder in own_folders]
-        is_module = "module" in entry or entry.get("refused") and file.suffix == ".so" and not file.name.startswith("lib")
+        is_module = (
+            "module" in entry or entry.get("refused") and file.suffix == ".so" and not file.name.startswith("lib")
+        )
         if not is_module or is_own and (not with_interpreter or is_for_another_build(entry)):
             continue
         if name := module_name(file, search_path):
@@ -90,7 +92,9 @@ def try_import(module: Module, timeout: float) -> str | None:
     with tempfile.TemporaryDirectory() as folder, open(Path(folder, "output"), "w+b") as output:
         done = Path(folder, "done")
         command = [sys.executable, "-c", IMPORT, module.name, str(module.file), str(done), json.dumps(sys.path)]
-        process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=output, stderr=output, start_new_session=True)
+        process = subprocess.Popen(
+            command, stdin=subprocess.DEVNULL, stdout=output, stderr=output, start_new_session=True
+        )
         try:
             status = process.wait(timeout)
             outcome = f"the import exited with status {status}"

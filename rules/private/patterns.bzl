@@ -2,6 +2,7 @@
 
 visibility("private")
 
+# buildifier: disable=unnamed-macro
 def parse_pattern(text):
     """Resolves a pattern against the calling package. Call it from a macro.
 

@@ -56,9 +56,8 @@ def _driver(ctx, toolchain, features):
 
 def _probe_impl(ctx):
     driver, instrumented = struct(command = [], env = {}, files = depset(), requirements = {}), False
-    found = ctx.toolchains[_CC_TOOLCHAIN]
-    if found:
-        toolchain = getattr(found, "cc", found)
+    toolchain = getattr(ctx.toolchains[_CC_TOOLCHAIN], "cc", ctx.toolchains[_CC_TOOLCHAIN])
+    if toolchain:
         features = cc_common.configure_features(
             ctx = ctx,
             cc_toolchain = toolchain,
@@ -67,7 +66,7 @@ def _probe_impl(ctx):
         )
         driver, instrumented = _driver(ctx, toolchain, features), _instruments(ctx, toolchain, features)
     files = [file for file in driver.files.to_list() if may_be_read(file)]
-    has_own_sysroot = found and toolchain.sysroot and not toolchain.sysroot.startswith("/")
+    has_own_sysroot = toolchain and toolchain.sysroot and not toolchain.sysroot.startswith("/")
     is_hermetic = bool(has_own_sysroot) or any([file.basename in ["libc.a", "libc.so", "libc.so.6"] for file in files])
 
     description = ctx.actions.declare_file(ctx.label.name + ".json")

@@ -140,14 +140,14 @@ func TestRandomGraphs(t *testing.T) {
 		}
 		plugin := filepath.Join(folder, graph[0].Folder, "lib0.so")
 		for _, host := range []string{"load", "load-musl"} {
-			said, real := harness.Run(exec.Command(program(host), plugin))
+			said, status := harness.Run(exec.Command(program(host), plugin))
 			failures, code := check(t, folder, plugin, "--host", program(host))
 			// The loader stops at its first complaint, so that must be among ours, or hidden by a missing library.
 			explains := func(f finding) bool {
 				return f.Kind == "missing-library" || f.Kind == "unloadable" || strings.Contains(said, cmp.Or(f.Symbol, f.Version))
 			}
-			if code > 1 || (code == 0) != (real == 0) || real != 0 && !slices.ContainsFunc(failures, explains) {
-				t.Fatalf("%s exits %d: %s\nelfcheck exits %d: %v", host, real, said, code, failures)
+			if code > 1 || (code == 0) != (status == 0) || status != 0 && !slices.ContainsFunc(failures, explains) {
+				t.Fatalf("%s exits %d: %s\nelfcheck exits %d: %v", host, status, said, code, failures)
 			}
 			verdicts[host+" "+append(failures, finding{Kind: "loads"})[0].Kind]++
 		}

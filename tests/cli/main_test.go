@@ -3,7 +3,6 @@ package cli_test
 
 import (
 	"encoding/json"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -29,8 +28,7 @@ func TestMain(m *testing.M) {
 			musl-gcc tests/cli/testdata/load.c -o "$OUT/load-musl"`, "OUT="+programs)
 	}
 	if err != nil {
-		fmt.Fprintln(os.Stderr, err)
-		os.Exit(1)
+		panic(err)
 	}
 	m.Run()
 }

@@ -36,8 +36,14 @@ def compare_with_trace(path: Path) -> str:
     # A plain host keeps the comparison to the loader: nothing is taken on trust, and no interpreter is added.
     is_program = ".so" not in path.name and "INTERP" in shell(path.parent, f"readelf -lW '{path}' 2>/dev/null")
     (entry,) = report(str(path), *([] if is_program else ["--host", str(SCRATCH / "load")]))
-    symbols, libraries = set(re.findall(r"undefined symbol: ([^\s,]+)", said)), set(re.findall(r"(\S+) => not found", said))
-    our_symbols, our_libraries = subjects(entry, "unresolved-symbol", "symbol"), subjects(entry, "missing-library", "library")
+    symbols, libraries = (
+        set(re.findall(r"undefined symbol: ([^\s,]+)", said)),
+        set(re.findall(r"(\S+) => not found", said)),
+    )
+    our_symbols, our_libraries = (
+        subjects(entry, "unresolved-symbol", "symbol"),
+        subjects(entry, "missing-library", "library"),
+    )
     if (symbols, libraries) == (our_symbols, our_libraries):
         return "Equal, with something missing" if symbols or libraries else "Equal, with nothing missing"
     if libraries and libraries == our_libraries and not our_symbols:
@@ -51,7 +57,9 @@ def compare_with_trace(path: Path) -> str:
 
 def with_loader() -> None:
     shell(ROOT, f"gcc tests/cli/testdata/load.c -o '{SCRATCH}/load'")
-    paths = [Path(folder, name) for top in ("/usr/bin", "/usr/lib") for folder, _, names in os.walk(top) for name in names]
+    paths = [
+        Path(folder, name) for top in ("/usr/bin", "/usr/lib") for folder, _, names in os.walk(top) for name in names
+    ]
     files = [p for p in paths if p.is_file() and not p.is_symlink() and p.suffix != ".debug" and is_elf(p)]
     heading("Files", "Outcome")
     with ThreadPoolExecutor(CORES) as pool:
@@ -63,7 +71,11 @@ def really_imports(python: str, module: str) -> str:
     result = subprocess.run([python, "-c", f"import {module}"], capture_output=True, text=True, check=False, cwd="/")
     if result.returncode == 0:
         return "loads"
-    return "fails" if re.search(r"undefined symbol|cannot open shared|export function|version `", result.stderr) else "python"
+    return (
+        "fails"
+        if re.search(r"undefined symbol|cannot open shared|export function|version `", result.stderr)
+        else "python"
+    )
 
 
 def compare_with_imports(name: str, python: str, folders: list[str]) -> None:
@@ -77,7 +89,16 @@ def compare_with_imports(name: str, python: str, folders: list[str]) -> None:
     broken = [f"`{entry['module']}`" for entry, failed in zip(own, fails) if failed]
     wrong = [entry["module"] for entry, failed, outcome in zip(own, fails, real) if failed != (outcome == "fails")]
     speed = ratio([importing] * len(ours), ours)
-    row(name, len(own), ", ".join(broken) or 0, real.count("python"), wrong or 0, duration(ours), duration([importing]), speed)
+    row(
+        name,
+        len(own),
+        ", ".join(broken) or 0,
+        real.count("python"),
+        wrong or 0,
+        duration(ours),
+        duration([importing]),
+        speed,
+    )
 
 
 def with_imports() -> None:

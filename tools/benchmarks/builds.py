@@ -22,9 +22,17 @@ def actions_run(mnemonic: str) -> int:
 def measure_builds() -> None:
     generate(libraries=24, linked=16, is_realistic=True)
     build_tools()
-    checked, plain = pairs(lambda: bazel("build", ASPECT, *TARGETS), lambda: bazel("build", *TARGETS), 5, change_every_source)
+    checked, plain = pairs(
+        lambda: bazel("build", ASPECT, *TARGETS), lambda: bazel("build", *TARGETS), 5, change_every_source
+    )
     heading("Work", "With the aspect", "Without", "Ratio", "Target")
-    row("Full build: 88 C++ sources, 16 linked targets", duration(checked), duration(plain), ratio(checked, plain), "1.03×")
+    row(
+        "Full build: 88 C++ sources, 16 linked targets",
+        duration(checked),
+        duration(plain),
+        ratio(checked, plain),
+        "1.03×",
+    )
     bazel("build", ASPECT, *TARGETS)
     row("Nothing changed", f"{actions_run('.*')} actions run", "", "", "0")
     with (FOLDER / "app/a1/t1.cc").open("a") as source:
@@ -54,7 +62,13 @@ def measure_analysis() -> None:
             change_every_package,
         )
         medians.append(statistics.median(checked))
-        row(f"Analysis of {linked:,} linked targets: time", duration(checked), duration(plain), ratio(checked, plain), "1.10×")
+        row(
+            f"Analysis of {linked:,} linked targets: time",
+            duration(checked),
+            duration(plain),
+            ratio(checked, plain),
+            "1.10×",
+        )
         heaps = [heap_after_analysis(*flags, *TARGETS) for flags in ([ASPECT], [])]
         row("The same: heap", *(f"{heap} MB" for heap in heaps), f"{heaps[0] / heaps[1]:.2f}×", "1.10×")
     heaps = [heap_after_analysis(*flags, "//lib/l0") for flags in ([ASPECT], [])]
@@ -75,5 +89,11 @@ def measure_gazelle() -> None:
         15,
     )
     heading("Work", "With the language", "Without, plus a no-op build", "Ratio", "Target")
-    row("`bazel run //:gazelle`, 2,000 targets, all built", duration(ours), duration(theirs), ratio(ours, theirs), "1.25×")
+    row(
+        "`bazel run //:gazelle`, 2,000 targets, all built",
+        duration(ours),
+        duration(theirs),
+        ratio(ours, theirs),
+        "1.25×",
+    )
     bazel("shutdown")

@@ -53,7 +53,9 @@ def compare(work: str, arguments: list[str], beside: str, other: Work, target: s
 def measure() -> None:
     heading("Work", "elfcheck", "Beside", "Times as fast", "Target", "Peak memory")
     libraries = [str(p) for p in sorted(SYSTEM.glob("*.so*")) if p.is_file() and not p.is_symlink() and is_elf(p)]
-    compare(f"{len(libraries)} system libraries, one call", libraries, "the loader's trace", tracing(libraries), "20×", 15)
+    compare(
+        f"{len(libraries)} system libraries, one call", libraries, "the loader's trace", tracing(libraries), "20×", 15
+    )
 
     small = str(next(Path("/usr/lib/python3.11/lib-dynload").glob("_decimal.cpython-311-*")))
     compare("`_decimal`, with its interpreter", [small], "`ldd -r`", running("ldd", "-r", small), "2.5×", 300)

@@ -45,7 +45,10 @@ def start() -> None:
     shell(ROOT, f"source tools/setup.sh; copy_example cross '{FOLDER}'; cd '{FOLDER}'; rm -r clock toolchains")
     shell(FOLDER, "sed -i /register_toolchains/d MODULE.bazel; sed -i /gazelle:/d BUILD.bazel")
     shell(FOLDER, "grep disk_cache .bazelrc | sed 's/^build/build:cached/' >rc; mv rc .bazelrc")
-    shell(FOLDER, """echo 'build --sandbox_add_mount_pair=/tmp' >>.bazelrc; echo 'exports_files(["stamp.h"])' >>BUILD.bazel""")
+    shell(
+        FOLDER,
+        """echo 'build --sandbox_add_mount_pair=/tmp' >>.bazelrc; echo 'exports_files(["stamp.h"])' >>BUILD.bazel""",
+    )
     change_every_package()
     change_every_source()
 
@@ -65,7 +68,7 @@ def change_every_source() -> None:
 
 
 def generate(libraries: int, linked: int, is_realistic: bool) -> None:
-    """Each library needs the one before it and two more. Half the linked targets are tests, a quarter shared objects."""
+    """Each library needs the one before it and two more. A quarter of the linked targets are shared objects."""
     start()
     choices = random.Random(1)
     suffix, per_library, per_package = ("cc", 3, 1) if is_realistic else ("c", 1, 10)
@@ -74,12 +77,16 @@ def generate(libraries: int, linked: int, is_realistic: bool) -> None:
         for part in range(per_library):
             name = f"f{i}_{part}"
             write(f"lib/l{i}/{name}.{suffix}", REALISTIC.format(name=name) if is_realistic else f"int {name};\n")
-        attributes = f'srcs = glob(["*.{suffix}"]) + ["//:stamp.h"], deps = {deps}, visibility = ["//visibility:public"]'
+        attributes = (
+            f'srcs = glob(["*.{suffix}"]) + ["//:stamp.h"], deps = {deps}, visibility = ["//visibility:public"]'
+        )
         write(f"lib/l{i}/BUILD.bazel", f'{LOADS}cc_library(name = "l{i}", {attributes})\n')
     for package in range(0, linked, per_package):
         calls = ""
         for i in range(package, package + per_package):
-            kind, extra = [("cc_test", ""), ("cc_binary", ""), ("cc_test", ""), ("cc_binary", ", linkshared = True")][i % 4]
+            kind, extra = [("cc_test", ""), ("cc_binary", ""), ("cc_test", ""), ("cc_binary", ", linkshared = True")][
+                i % 4
+            ]
             source = REALISTIC.format(name="work") if is_realistic else ""
             write(f"app/a{package}/t{i}.{suffix}", source + f"int main(void) {{ return {i}; }}\n")
             dep = f"//lib/l{choices.randrange(libraries)}"

@@ -68,7 +68,7 @@ func parseOptions(arguments []string) (*options, error) {
 	if err != nil || o.version {
 		return o, err
 	}
-	if o.paths = append(operands, afterDashes...); len(operands) > 0 && operands[0] == "why" {
+	if o.paths = slices.Concat(operands, afterDashes); len(operands) > 0 && operands[0] == "why" {
 		if len(o.paths) != 3 || o.paths[1] == "" || o.format == "sarif" {
 			return nil, errors.New("why takes one symbol and one file, and writes text or json")
 		}
