@@ -2,7 +2,7 @@
 
 load(":actions.bzl", "add_link", "describe_file", "new_args")
 load(":collect.bzl", "CollectedInfo", "collect", "finish", "link_action", "linked_file")
-load(":environment.bzl", "ENVIRONMENT_ATTRS", "EnvironmentInfo")
+load(":environment.bzl", "ENVIRONMENT_ATTRS", "environment_of")
 load(":files.bzl", "is_solib")
 
 visibility("//rules/...")
@@ -38,7 +38,7 @@ def _failed_links_impl(target, ctx):
     action = link_action(target, output) if output and graph else None
     if not action:
         return []
-    environment = ctx.attr._environment[EnvironmentInfo]
+    environment = environment_of(ctx)
     report = ctx.actions.declare_file(ctx.label.name + ".link.elfcheck.json")
     args = new_args(ctx)
     add_link(args, ctx, output, graph, action.inputs)

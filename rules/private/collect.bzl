@@ -2,7 +2,7 @@
 
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 load(":actions.bzl", "check_data", "check_link")
-load(":environment.bzl", "ENVIRONMENT_ATTRS", "EnvironmentInfo")
+load(":environment.bzl", "ENVIRONMENT_ATTRS", "environment_of")
 load(":files.bzl", "is_library_name", "is_solib", "libraries_in")
 load(":patterns.bzl", "matches")
 
@@ -166,9 +166,9 @@ def check_candidates(ctx, environment, name, candidates, libraries, sources = []
     return [check_data(ctx, environment, name, wanted, libraries, sources)] if wanted else []
 
 def _collect_impl(target, ctx):
-    if EnvironmentInfo not in ctx.attr._environment:
+    environment, rule = environment_of(ctx), ctx.rule
+    if not environment:
         return _NOTHING
-    environment, rule = ctx.attr._environment[EnvironmentInfo], ctx.rule
     kind, call = rule.kind, getattr(rule.attr, "generator_name", "")
     is_exempt = "no-elfcheck" in getattr(rule.attr, "tags", []) or matches(environment.skip, ctx.label, call)
     dependencies = _dependencies(rule)
@@ -210,7 +210,7 @@ def finish(ctx, targets, name):
     """Returns the reports and verdicts of some targets, with the files that nothing holds checked too."""
     below = [target[CollectedInfo].checks for target in targets if CollectedInfo in target]
     candidates = _offered_by(targets, "data").to_list()
-    if candidates and EnvironmentInfo in ctx.attr._environment:
+    if candidates and environment_of(ctx):
         libraries = depset(transitive = [each.libraries for each in below])
-        return _merge(below, check_candidates(ctx, ctx.attr._environment[EnvironmentInfo], name, candidates, libraries))
+        return _merge(below, check_candidates(ctx, environment_of(ctx), name, candidates, libraries))
     return _merge(below)

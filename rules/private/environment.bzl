@@ -42,6 +42,7 @@ def _common_settings(ctx, config, toolchain):
     args.add(config.max_glibc, format = "--max-glibc=%s")
     args.add(config.sysroot, format = "--sysroot=%s")
     args.add(toolchain.instrumented, format = "--instrumented=%s")
+    args.add(ctx.attr.is_stand_in, format = "--lacks-config=%s")
 
     # Args spells a label as the main repository would.
     args.add(Label("//rules/runtimes:nothing"), format = "--runtimes-package-of=%s")
@@ -92,12 +93,12 @@ def _check_interpreter(ctx, environment, runtime):
         return None
     candidates = [struct(file = file, use = "python", originals = depset()) for file in modules]
     sources = [file for file in files if file.extension == "py"]
-    return check_data(ctx, environment, "interpreter", candidates, depset(), sources, holder = runtime.interpreter.owner)
+    return check_data(ctx, environment, ctx.label.name + ".interpreter", candidates, depset(), sources, holder = runtime.interpreter.owner)
 
 def _environment_impl(ctx):
-    if ConfigInfo not in ctx.attr._config:
-        fail("--@rules_elfcheck//rules:config takes an elfcheck_config, and {} is none".format(ctx.attr._config.label))
-    config, toolchain = ctx.attr._config[ConfigInfo], ctx.attr._toolchain[ToolchainInfo]
+    if ConfigInfo not in ctx.attr.config:
+        fail("--@rules_elfcheck//rules:config takes an elfcheck_config, and {} is none".format(ctx.attr.config.label))
+    config, toolchain = ctx.attr.config[ConfigInfo], ctx.attr._toolchain[ToolchainInfo]
     runtime = config.python or getattr(ctx.toolchains[_PYTHON_TOOLCHAIN], "py3_runtime", None)
     settings, program_inputs = _common_settings(ctx, config, toolchain)
     python_settings, python_files = _python_settings(ctx, runtime)
@@ -116,7 +117,8 @@ def _environment_impl(ctx):
 environment = rule(
     implementation = _environment_impl,
     attrs = CHECK_ATTRS | {
-        "_config": attr.label(default = "//rules:config"),
+        "config": attr.label(mandatory = True),
+        "is_stand_in": attr.bool(doc = "Whether it serves only where the user's config is incompatible with the platform."),
         "_machine_libraries": attr.label(default = "@elfcheck_machine_libraries//:inventory.txt", allow_single_file = True),
         "_machine_python": attr.label(default = "@elfcheck_machine_python//:inventory.txt", allow_single_file = True),
         "_toolchain": attr.label(default = ":toolchain"),
@@ -124,4 +126,15 @@ environment = rule(
     toolchains = [config_common.toolchain_type(_PYTHON_TOOLCHAIN, mandatory = False)],
 )
 
-ENVIRONMENT_ATTRS = CHECK_ATTRS | {"_environment": attr.label(default = ":environment")}
+ENVIRONMENT_ATTRS = CHECK_ATTRS | {
+    "_environment": attr.label(default = ":environment"),
+    "_stand_in": attr.label(default = ":stand_in"),
+}
+
+def environment_of(ctx):
+    """Returns an EnvironmentInfo, or None where nothing is checked.
+
+    A config that names a target which is incompatible with the platform is incompatible too, and has no providers.
+    """
+    target = ctx.attr._environment if EnvironmentInfo in ctx.attr._environment else ctx.attr._stand_in
+    return target[EnvironmentInfo] if EnvironmentInfo in target else None

@@ -36,6 +36,9 @@ func check(o *options) error {
 			request.Host = files.inOutputTree(host)
 		}
 		inputs = slices.DeleteFunc(inputs, func(input hostedInput) bool {
+			if o.lacksConfig {
+				input.Excuse = "the elfcheck_config, which could not be applied, may accept it"
+			}
 			if input.host == host {
 				request.Inputs = append(request.Inputs, input.Input)
 			}
@@ -44,7 +47,14 @@ func check(o *options) error {
 		result.Files = append(result.Files, analyzer.Check(request).Files...)
 	}
 	for i := range result.Files {
-		newLabeler(o, files.owners).label(&result.Files[i])
+		file := &result.Files[i]
+		if newLabeler(o, files.owners).label(file); o.lacksConfig {
+			file.Findings = append(file.Findings, report.Finding{
+				Kind: report.Unverified, Severity: report.Warning,
+				Message: "the elfcheck_config was not applied, since a target that it names is incompatible with this platform",
+				Advice:  "put that target of `runtimes` in a select(); for `hosts`, choose the config through an alias with a select()",
+			})
+		}
 	}
 	if o.unusedOutput != "" {
 		if err := os.WriteFile(o.unusedOutput, []byte(files.unused(o.files)), 0o644); err != nil {

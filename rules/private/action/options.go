@@ -29,7 +29,7 @@ type options struct {
 	maxGlibc, python, machinePython         string
 	label, holder, linked, runtimesPackage  string
 	instrumented, isProgram, hasDynamicDeps bool
-	isSharedLibrary                         bool
+	isSharedLibrary, lacksConfig            bool
 	allow, toolchainFiles, inventories      []string
 	command, runtimeOutputs, checked        []string
 	hosts, data, nodes, conditions          []string
@@ -83,6 +83,8 @@ func (o *options) set(name, value string) bool {
 		o.runtimesPackage, _, _ = strings.Cut(report.MainLabel(value), ":")
 	case "instrumented":
 		o.instrumented = value == "true"
+	case "lacks-config":
+		o.lacksConfig = value == "true"
 	case "program":
 		o.isProgram = true
 	case "shared-library":
