@@ -42,9 +42,6 @@ func New() *Baseline {
 	}
 }
 
-// Len counts the entries.
-func (b *Baseline) Len() int { return len(b.entries) }
-
 // visit calls each for every finding that would fail without a baseline.
 func (b *Baseline) visit(r *report.Report, each func(Entry, *report.Finding)) {
 	for i := range r.Files {

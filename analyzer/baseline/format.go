@@ -31,7 +31,8 @@ func Parse(path, text string) (*Baseline, error) {
 	b := New()
 	var pending []string
 	hasVersion := false
-	for i, line := range strings.Split(strings.TrimPrefix(text, "\ufeff"), "\n") {
+	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(text, "\ufeff"))
+	for i, line := range strings.Split(text, "\n") {
 		fields, comment, err := splitLine(line)
 		switch {
 		case err != nil:
