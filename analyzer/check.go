@@ -39,6 +39,8 @@ type outcome struct {
 	// subject is nil for an input that was passed over or refused.
 	subject *subject
 	listed  bool
+	// importers are where to look for code that would hide a broken module.
+	importers []sourceSet
 }
 
 // Check judges each input. One that cannot be judged is listed as refused, and hides no other.
@@ -89,7 +91,9 @@ func (c *checker) check(input Input) outcome {
 		}
 		o.Findings = c.judge(s)
 		if s.isExtension() {
-			o.Module = s.site().ModuleName(s.Path)
+			if o.Module = s.site().ModuleName(s.Path); o.Fails() {
+				o.importers = s.sourceSets(o.Module)
+			}
 		}
 		if s.hasHost() {
 			o.Host = s.process.Program.Path.String()

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"rules_elfcheck/analyzer/elffile"
-	"rules_elfcheck/analyzer/filetree"
 	"rules_elfcheck/analyzer/loader"
 	"rules_elfcheck/analyzer/python"
 	"rules_elfcheck/analyzer/report"
@@ -37,7 +36,7 @@ func (j *judgement) judgeSuffix(name python.FileName) {
 	if build := python.BuildOf(name.Suffix); build != j.interpreter.Build() && build.Version != "" {
 		builtFor = build.String()
 	}
-	hasTwin := slices.ContainsFunc(append([]string{".abi3.so", ".so"}, j.interpreter.Suffixes...), func(suffix string) bool {
+	hasTwin := slices.ContainsFunc(append([]string{".abi3.so", ".so"}, j.interpreter.Suffixes()...), func(suffix string) bool {
 		return j.Path.Dir().Join(strings.TrimSuffix(j.Path.Base(), name.Suffix) + suffix).Exists()
 	})
 	if hasTwin && j.Origin != Named || j.Origin == Linked && j.Host.IsZero() {
@@ -47,21 +46,19 @@ func (j *judgement) judgeSuffix(name python.FileName) {
 	j.add(report.Finding{
 		Kind: report.PythonSuffix, Object: j.Path.String(),
 		Message: fmt.Sprintf("%s never looks for the suffix %s", j.interpreter.Path, name.Suffix),
-		Meaning: fmt.Sprintf("a module for %s; this one opens only %s, .abi3.so and .so", builtFor, strings.Join(j.interpreter.Suffixes, ", ")),
+		Meaning: fmt.Sprintf("a module for %s; this one opens only %s, .abi3.so and .so", builtFor, strings.Join(j.interpreter.Suffixes(), ", ")),
 		Advice:  "build or install it for this interpreter",
 	})
 }
 
 func (j *judgement) judgeInit(name python.FileName) {
 	function, hook := name.InitSymbols()
-	wanted := []string{function}
-	if j.interpreter == nil || takesExportHook(j.interpreter.Build()) {
-		wanted = append(wanted, hook)
+	offers := func(symbol string) bool {
+		found, _ := j.process.Lookup(j.process.Plugin.Closure(), loader.Named(symbol))
+		return found != nil || j.allows(symbol)
 	}
-	for _, symbol := range wanted {
-		if found, _ := j.process.Lookup(j.process.Plugin.Closure(), loader.Named(symbol)); found != nil || j.allows(symbol) {
-			return
-		}
+	if offers(function) || offers(hook) && (j.interpreter == nil || takesExportHook(j.interpreter.Build())) {
+		return
 	}
 	f := report.Finding{
 		Kind: report.PythonInit, Symbol: function, Object: j.Path.String(), Message: "it does not export " + function,
@@ -144,58 +141,4 @@ func (j *judgement) otherInterpreters() []*loader.Object {
 		}
 	}
 	return cores
-}
-
-// A sourceSet is where imports of a module are looked for.
-type sourceSet struct {
-	site python.Site
-	// only, if set, limits the search to one package and the files beside it.
-	only string
-}
-
-func (s sourceSet) files() []filetree.Path {
-	if s.only == "" {
-		return python.Sources(s.site.Root)
-	}
-	return append(filetree.Glob(s.site.Root, "*.py"), python.Sources(s.site.Root.Join(s.only))...)
-}
-
-func (s *subject) sourceSets(module string) []sourceSet {
-	own := sourceSet{site: s.site()}
-	if !own.site.Installed || s.Origin == Named {
-		own.only = strings.TrimLeft(topPackage(own.site, s.Path), "_")
-	}
-	if s.interpreter != nil && !strings.Contains(module, ".") {
-		if library, ok := s.interpreter.StandardLibrary(); ok {
-			return []sourceSet{own, {site: python.Site{Root: library}}}
-		}
-	}
-	return []sourceSet{own}
-}
-
-// addFallbacks finds the code that would hide each broken module's failure. It reads each
-// source once, and none unless a module is broken.
-func addFallbacks(outcomes []outcome) {
-	var order []sourceSet
-	broken := map[sourceSet][]*outcome{}
-	for i := range outcomes {
-		if o := &outcomes[i]; o.Module != "" && o.Fails() {
-			for _, set := range o.subject.sourceSets(o.Module) {
-				if broken[set] == nil {
-					order = append(order, set)
-				}
-				broken[set] = append(broken[set], o)
-			}
-		}
-	}
-	for _, set := range order {
-		var modules []string
-		for _, o := range broken[set] {
-			modules = append(modules, o.Module)
-		}
-		places := set.site.Fallbacks(set.files(), modules)
-		for _, o := range broken[set] {
-			o.Fallbacks = append(o.Fallbacks, places[o.Module]...)
-		}
-	}
 }

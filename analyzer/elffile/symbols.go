@@ -41,6 +41,9 @@ func (e Encoding) symbol(b []byte) Symbol {
 	return Symbol{uint64(e.Uint32(b[4:])), elf.SectionIndex(e.uint16(b[14:])), e.Uint32(b), binary.LittleEndian.Uint16(b[12:])}
 }
 
+// SymbolLimit bounds the indexes of dynamic symbols. A loader is never told their number.
+func (f *File) SymbolLimit() int { return len(f.symbols) / f.symbolSize() }
+
 // Symbol returns an entry of the dynamic symbol table. It fails where the entry or its name
 // lies outside the file's tables.
 func (f *File) Symbol(index uint32) (Symbol, bool) {

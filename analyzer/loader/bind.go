@@ -1,7 +1,6 @@
 package loader
 
 import (
-	"cmp"
 	"debug/elf"
 	"fmt"
 	"slices"
@@ -26,13 +25,17 @@ func (p *Process) bind(object *Object) {
 	if !p.holds(object, known.Load()) {
 		before := len(p.Problems)
 		found := &binding{versioned: p.checkVersions(object)}
-		var likely *Object
+		isRegular := !slices.ContainsFunc(found.versioned, func(f *File) bool { return f == nil || !f.HasVersions() })
 		for i := range references.plain {
-			if provider := p.resolvePlain(object, &references.plain[i], &likely); provider != nil && !slices.Contains(found.providers, provider.File) {
+			reference := &references.plain[i]
+			if reference.Optional && reference.Version == nil || isRegular && found.provides(p.Libc.Flavor, reference) {
+				continue
+			}
+			if provider := p.resolve(object, reference); provider != nil && !slices.Contains(found.providers, provider.File) {
 				found.providers = append(found.providers, provider.File)
 			}
 		}
-		if len(p.Problems) == before && !slices.ContainsFunc(found.versioned, func(f *File) bool { return f == nil || !f.HasVersions() }) {
+		if len(p.Problems) == before && isRegular {
 			known.Store(found)
 		}
 	}
@@ -90,20 +93,16 @@ func lacksVersion(provider *Object, version *elffile.Version) bool {
 	return !version.Weak && len(provider.VersionDefinitions) > 0
 }
 
-// resolvePlain first asks the provider of the previous reference, since any provider will do.
-// A weak reference needs none.
-func (p *Process) resolvePlain(object *Object, reference *Reference, likely **Object) *Object {
-	if reference.Optional && reference.Version == nil {
-		return nil
-	}
-	if *likely != nil && (reference.Version == nil || (*likely).HasVersions()) {
-		if _, ok := p.Libc.Flavor.Find((*likely).File.File, reference); ok {
-			return nil
+// provides asks only the files that have provided before, since any provider will do for a plain
+// reference. One that answers moves up, so the busiest is soon asked first.
+func (b *binding) provides(flavor Flavor, reference *Reference) bool {
+	for i, file := range b.providers {
+		if _, ok := flavor.Find(file.File, reference); ok {
+			b.providers[i], b.providers[i/2] = b.providers[i/2], file
+			return true
 		}
 	}
-	provider := p.resolve(object, reference)
-	*likely = cmp.Or(provider, *likely)
-	return provider
+	return false
 }
 
 // resolve binds one reference, and returns the provider that the binding relies on.

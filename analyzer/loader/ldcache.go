@@ -27,9 +27,8 @@ func searchCache(cache []byte, encoding elffile.Encoding, flags []uint32, name s
 		return ""
 	}
 	from := func(field []byte) []byte { return cache[min(uint64(encoding.Uint32(field)), uint64(len(cache))):] }
-	key := append([]byte(name), 0)
 	for entries := cache[cacheHeaderSize:][:size]; len(entries) > 0; entries = entries[cacheEntrySize:] {
-		if !bytes.HasPrefix(from(entries[4:]), key) {
+		if key := from(entries[4:]); len(key) <= len(name) || key[len(name)] != 0 || string(key[:len(name)]) != name {
 			continue
 		}
 		forAnyCPU := encoding.Uint32(entries[16:])|encoding.Uint32(entries[20:]) == 0

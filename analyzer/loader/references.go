@@ -134,10 +134,10 @@ func (r *references) readNames(f *elffile.File, flavor Flavor, uses []Use) error
 func (r *references) readUses(f *elffile.File, flavor Flavor, uses []Use) ([]Use, error) {
 	mark := func(index uint32, use Use) error {
 		if uint64(index) >= uint64(len(uses)) {
-			if _, ok := f.Symbol(index); !ok {
+			if uint64(index) >= uint64(f.SymbolLimit()) {
 				return errBadSymbol(index)
 			}
-			uses = append(uses, make([]Use, int(index)+1-len(uses))...)
+			uses = append(uses, make([]Use, min(int(index)+256, f.SymbolLimit())-len(uses))...)
 		}
 		uses[index] |= use
 		return nil

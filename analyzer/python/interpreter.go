@@ -2,8 +2,10 @@ package python
 
 import (
 	"bytes"
+	"iter"
 	"slices"
 	"strings"
+	"sync"
 
 	"rules_elfcheck/analyzer/filetree"
 	"rules_elfcheck/analyzer/loader"
@@ -12,10 +14,13 @@ import (
 // An Interpreter is a program that has CPython in it.
 type Interpreter struct {
 	Path filetree.Path
-	// Suffixes are the tagged ones that it opens. A debug build also opens its release twin's.
-	Suffixes []string
+	// Suffixes returns the tagged ones that it opens. A debug build also opens its release twin's.
+	Suffixes func() []string
 	// ExportsAPI is false for an embedding program that was linked without -rdynamic.
 	ExportsAPI bool
+
+	// firstSuffix is nearly always the only one, and is found without reading megabytes of constants.
+	firstSuffix func() string
 }
 
 // InterpreterIn returns nil for a process without CPython.
@@ -28,47 +33,49 @@ func InterpreterIn(p *loader.Process) *Interpreter {
 	if core == nil {
 		core = p.Program
 	}
-	for segment := range core.Constants() {
-		if interpreter.Suffixes = taggedSuffixes(segment); interpreter.Suffixes != nil {
-			return interpreter
+	interpreter.firstSuffix = sync.OnceValue(func() string {
+		for suffix := range taggedSuffixes(core) {
+			return suffix
 		}
+		return ""
+	})
+	interpreter.Suffixes = sync.OnceValue(func() []string {
+		// The interpreter's own suffix has the most flags.
+		return slices.Compact(slices.SortedFunc(taggedSuffixes(core), func(a, b string) int { return len(b) - len(a) }))
+	})
+	if !interpreter.ExportsAPI && interpreter.firstSuffix() == "" {
+		return nil
 	}
-	if interpreter.ExportsAPI {
-		return interpreter
-	}
-	return nil
+	return interpreter
 }
 
-func taggedSuffixes(constants []byte) []string {
+func taggedSuffixes(core *loader.Object) iter.Seq[string] {
 	const marker, longest = ".cpython-", 128
-	var suffixes []string
-	for {
-		start := bytes.Index(constants, []byte(marker))
-		if start < 0 {
-			break
+	return func(yield func(string) bool) {
+		for rest := range core.Constants() {
+			for start := bytes.Index(rest, []byte(marker)); start >= 0; start = bytes.Index(rest, []byte(marker)) {
+				suffix, _, _ := bytes.Cut(rest[start:min(start+longest, len(rest))], []byte{0})
+				if bytes.HasSuffix(suffix, []byte(".so")) && BuildOf(string(suffix)).Version != "" && !yield(string(suffix)) {
+					return
+				}
+				rest = rest[start+len(marker):]
+			}
 		}
-		suffix, _, _ := bytes.Cut(constants[start:min(start+longest, len(constants))], []byte{0})
-		if bytes.HasSuffix(suffix, []byte(".so")) && BuildOf(string(suffix)).Version != "" {
-			suffixes = append(suffixes, string(suffix))
-		}
-		constants = constants[start+len(marker):]
 	}
-	// The interpreter's own suffix has the most flags.
-	slices.SortFunc(suffixes, func(a, b string) int { return len(b) - len(a) })
-	return slices.Compact(suffixes)
 }
 
 // Build says which Python this is.
 func (i *Interpreter) Build() Build {
-	if len(i.Suffixes) == 0 {
+	if len(i.Suffixes()) == 0 {
 		return Build{}
 	}
-	return BuildOf(i.Suffixes[0])
+	return BuildOf(i.Suffixes()[0])
 }
 
 // Opens reports whether the interpreter would look for a file with that suffix.
 func (i *Interpreter) Opens(suffix string) bool {
-	return len(i.Suffixes) == 0 || suffix == ".so" || strings.HasPrefix(suffix, ".abi3") || slices.Contains(i.Suffixes, suffix)
+	return suffix == ".so" || strings.HasPrefix(suffix, ".abi3") ||
+		i.firstSuffix() == suffix || i.firstSuffix() == "" || slices.Contains(i.Suffixes(), suffix)
 }
 
 // StandardLibrary returns the folder of the interpreter's own modules, if it is in the usual place.

@@ -144,8 +144,15 @@ type definition struct {
 // definitions returns those of the wanted symbols that a link against the library would resolve.
 func (l *Library) definitions(wanted map[string]elffile.Name) map[string]definition {
 	found := map[string]definition{}
+	var hasLength [256]bool // Spares hashing most of an index.
+	for name := range wanted {
+		hasLength[uint8(len(name))] = true
+	}
 	for _, archive := range l.archives {
 		for name, member := range archive.Index() {
+			if !hasLength[uint8(len(name))] {
+				continue
+			}
 			if _, ok := wanted[string(name)]; ok {
 				found[string(name)] = definition{archive: archive, member: member}
 			}

@@ -17,7 +17,8 @@ func For(count int, work func(index int)) {
 		}
 	}
 	var helpers sync.WaitGroup
-	for range min(count, runtime.GOMAXPROCS(0)) - 1 {
+	// With two for each core, none idles while its goroutine waits for a library that another is reading.
+	for range min(count, 2*runtime.GOMAXPROCS(0)) - 1 {
 		helpers.Add(1)
 		go func() {
 			defer helpers.Done()
