@@ -83,7 +83,7 @@ def check_link(ctx, environment, link, call, graph, checked):
     Args:
       ctx: the aspect's context.
       environment: an EnvironmentInfo.
-      link: the `output`, the `libraries` of its runfiles and, for a shared object, the link's `inputs`.
+      link: the `output`, the `files` that are it and the libraries of its runfiles and, for a shared object, the link's `inputs`.
       call: the name of the macro call that made the target.
       graph: the C++ targets that went into the link.
       checked: the linked files below it, which have checks of their own.
@@ -94,16 +94,15 @@ def check_link(ctx, environment, link, call, graph, checked):
     args = new_args(ctx)
     add_link(args, ctx, link.output, graph, link.inputs)
     args.add_all(checked, format_each = "--checked=%s", map_each = _basename)
-    files = [link.output] + link.libraries
-    shared = [environment.program_inputs]
+    files, shared = link.files, [environment.program_inputs]
     if link.inputs:
-        files += _add_hosts(args, environment, ctx.label, call)
+        files = depset(_add_hosts(args, environment, ctx.label, call), transitive = [files])
         shared = [environment.library_inputs, link.inputs]
         args.add(environment.python_settings, format = "--include=%s")
     else:
         args.add("--program")
     args.add_all(files, format_each = "--file=%s", map_each = describe_file)
-    return _run(ctx, environment, ctx.label.name, args, depset(files, transitive = shared), link.has_loose_libraries)
+    return _run(ctx, environment, ctx.label.name, args, depset(transitive = [files] + shared), link.has_loose_libraries)
 
 def check_data(ctx, environment, name, candidates, libraries, sources = [], holder = None):
     """Checks files that no C++ rule of this build linked.

@@ -13,6 +13,7 @@ CollectedInfo = provider(
     fields = {
         "checks": "a _ChecksInfo, shared with a dependency wherever the target adds nothing",
         "graph": "a depset with a node for each C++ target that a link of this one would take in, or None",
+        "has_data": "whether its runfiles may hold more than what C++ rules link",
     },
 )
 
@@ -29,9 +30,10 @@ _ChecksInfo = provider(
 
 _EMPTY = depset()
 _NO_CHECKS = _ChecksInfo(candidates = _EMPTY, libraries = _EMPTY, linked = _EMPTY, reports = _EMPTY, verdicts = _EMPTY)
-_NOTHING = [CollectedInfo(checks = _NO_CHECKS, graph = None)]
+_NOTHING = [CollectedInfo(checks = _NO_CHECKS, graph = None, has_data = False)]
 
 _LINKING_KINDS = ["cc_binary", "cc_shared_library", "cc_test"]
+_CC_KINDS = _LINKING_KINDS + ["cc_library"]
 _PYTHON_KINDS = ["py_binary", "py_library", "py_test"]
 
 # The attributes to follow. Those of any other kind are found by looking at them all.
@@ -71,6 +73,7 @@ def _dependencies(rule):
     }
 
 def _merge(below, check = None, candidates = _EMPTY, libraries = [], linked = []):
+    """Adds to what is below. `libraries` is a list of depsets."""
     if not check and not candidates and not libraries and not linked:
         if not below:
             return _NO_CHECKS
@@ -78,7 +81,7 @@ def _merge(below, check = None, candidates = _EMPTY, libraries = [], linked = []
             return below[0]
     return _ChecksInfo(
         candidates = candidates,
-        libraries = depset(libraries, transitive = [each.libraries for each in below]),
+        libraries = depset(transitive = libraries + [each.libraries for each in below]),
         linked = depset(linked, transitive = [each.linked for each in below]),
         reports = depset([report for report, _ in check or []], transitive = [each.reports for each in below]),
         verdicts = depset([verdict for _, verdict in check or []], transitive = [each.verdicts for each in below]),
@@ -113,16 +116,21 @@ def linked_file(target, kind):
                 return file
     return None
 
-def _link(target, ctx, output):
+def _link(target, ctx, output, has_data):
     # A linker rejects the undefined symbols of a program, so only a shared object's need an owner.
     is_shared = getattr(ctx.rule.attr, "linkshared", False) or is_library_name(output.basename)
     action = link_action(target, output) if is_shared else None
-    libraries = [file for file in libraries_in(target[DefaultInfo].default_runfiles.files) if file != output]
+
+    # Runfiles are flattened only to keep data out of the check's inputs.
+    libraries, has_loose_libraries = target[DefaultInfo].default_runfiles.files, False
+    if has_data:
+        files = [file for file in libraries_in(libraries) if file != output]
+        libraries, has_loose_libraries = depset(files), any([not file.is_source and not is_solib(file) for file in files])
     return struct(
         output = output,
         inputs = action.inputs if action else None,
-        libraries = libraries,
-        has_loose_libraries = any([not file.is_source and not is_solib(file) for file in libraries]),
+        files = depset([output], transitive = [libraries]),
+        has_loose_libraries = has_loose_libraries,
     )
 
 def _offered_by(targets, use):
@@ -172,31 +180,32 @@ def _collect_impl(target, ctx):
     kind, call = rule.kind, getattr(rule.attr, "generator_name", "")
     is_exempt = "no-elfcheck" in getattr(rule.attr, "tags", []) or matches(environment.skip, ctx.label, call)
     dependencies = _dependencies(rule)
-    below = [dep[CollectedInfo].checks for targets in dependencies.values() for dep in targets if CollectedInfo in dep]
-    below = [each for each in below if each != _NO_CHECKS]
+    infos = [dep[CollectedInfo] for targets in dependencies.values() for dep in targets if CollectedInfo in dep]
+    below = [info.checks for info in infos if info.checks != _NO_CHECKS]
+    has_data = kind not in _CC_KINDS or bool(dependencies.get("data")) or any([info.has_data for info in infos])
     output = linked_file(target, kind)
     graph = _graph(ctx, dependencies, call, is_exempt) if output or CcInfo in target and kind not in _PYTHON_KINDS else None
 
     checks, libraries, linked, candidates = [], [], [], _EMPTY
     if output:
-        link = _link(target, ctx, output)
+        link = _link(target, ctx, output, has_data)
         if link.inputs:
-            libraries, linked = [output] + link.libraries, [output]
+            libraries, linked = [link.files], [output]
         if not is_exempt:
             checks.append(check_link(ctx, environment, link, call, graph, depset(transitive = [each.linked for each in below])))
     elif kind != "cc_library" and kind not in _PYTHON_KINDS:
         candidates = _passed_on(target, ctx, dependencies, below)
     if (dependencies.get("data") or kind in _PYTHON_KINDS) and kind != "filegroup":
         held = _held(ctx, dependencies)
-        libraries = libraries + [each.file for each in held]
+        libraries += [depset([each.file for each in held])] if held else []
         if held and not is_exempt:
             sources = rule.files.srcs if kind in _PYTHON_KINDS else []
             checks += check_candidates(ctx, environment, ctx.label.name + ".data", held, _merge(below, libraries = libraries).libraries, sources)
     if kind in ["py_binary", "py_test"] and environment.interpreter_check:
         checks.append(environment.interpreter_check)
     if is_exempt and candidates:
-        libraries, candidates = libraries + [each.file for each in candidates.to_list()], _EMPTY
-    return [CollectedInfo(checks = _merge(below, checks, candidates, libraries, linked), graph = graph)]
+        libraries, candidates = libraries + [depset([each.file for each in candidates.to_list()])], _EMPTY
+    return [CollectedInfo(checks = _merge(below, checks, candidates, libraries, linked), graph = graph, has_data = has_data)]
 
 collect = aspect(
     implementation = _collect_impl,
