@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"rules_elfcheck/analyzer/filetree"
-	"rules_elfcheck/analyzer/internal/parallel"
+	"rules_elfcheck/analyzer/parallel"
 	"rules_elfcheck/analyzer/python"
 )
 
@@ -52,7 +52,7 @@ func (l *inputList) addFolder(folder Input) {
 		each.Origin = Found
 	}
 	filetree.Walker{
-		Enter: func(name string) bool { return name != "__pycache__" && name != ".git" },
+		Enter: func(name string) bool { return name != "__pycache__" && name != ".git" && name != "terminfo" },
 		Visit: func(file filetree.Path, isSymlink bool) {
 			if mayBeLinked(file.Base()) && (!isSymlink || !isAlias(file)) {
 				each.Path = file
@@ -67,6 +67,7 @@ func (l *inputList) addFolder(folder Input) {
 func mayBeLinked(name string) bool {
 	switch path.Ext(name) {
 	case ".py", ".pyc", ".pyi", ".pyx", ".pxd", ".c", ".cc", ".cpp", ".h", ".hpp", ".txt", ".json", ".html", ".gz",
+		".md", ".rst", ".csv", ".xml", ".yaml", ".js", ".css", ".png", ".svg", ".mo", ".pc", ".cmake", ".tcl",
 		".o", ".a", ".ko", ".debug":
 		return false
 	}

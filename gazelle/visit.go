@@ -23,8 +23,8 @@ type visit struct {
 	mayLink bool
 	// changedByOthers says that another language changed the package, so that Bazel saw an old one.
 	changedByOthers bool
-	// afterEdits is the file's text once this language is done with it.
-	afterEdits []byte
+	// text is the file as this language last saw it.
+	text []byte
 }
 
 func newVisit(args language.GenerateArgs, settings directives.Settings) *visit {
@@ -39,12 +39,11 @@ func newVisit(args language.GenerateArgs, settings directives.Settings) *visit {
 
 // differsFromDisk leaves mere formatting aside.
 func (v *visit) differsFromDisk() bool {
-	text := v.file.Format()
-	if bytes.Equal(text, v.file.Content) {
+	if bytes.Equal(v.text, v.file.Content) {
 		return false
 	}
 	original, err := rule.LoadData(v.file.Path, v.pkg, v.file.Content)
-	return err != nil || !bytes.Equal(text, original.Format())
+	return err != nil || !bytes.Equal(v.text, original.Format())
 }
 
 // mayLink reports whether a file has a C++ rule, a macro that might make one, or data from another repository.

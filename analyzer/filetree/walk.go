@@ -4,6 +4,8 @@ import (
 	"io/fs"
 	"path"
 	"strings"
+
+	"rules_elfcheck/analyzer/parallel"
 )
 
 // A Walker visits the regular files below a folder, in order of name. It follows symlinks to
@@ -17,22 +19,49 @@ type Walker struct {
 	Fail func(folder Path, err error)
 }
 
-// Walk visits what lies below folder.
+// A listing is a folder's entries, and the listings of the subfolders that are entered.
+type listing struct {
+	folder  Path
+	entries []Entry
+	err     error
+	below   []*listing
+}
+
+// Walk visits what lies below folder. Only Enter may be called from several goroutines.
 func (w Walker) Walk(folder Path) {
-	entries, err := folder.Tree.List(folder.Name)
-	if err != nil && w.Fail != nil {
-		w.Fail(folder, err)
+	top := &listing{folder: folder}
+	for level := []*listing{top}; len(level) > 0; {
+		parallel.For(len(level), func(i int) { w.list(level[i]) })
+		var next []*listing
+		for _, each := range level {
+			next = append(next, each.below...)
+		}
+		level = next
 	}
-	for _, entry := range entries {
-		child := folder.Join(entry.Name)
-		switch entry.Type {
-		case 0:
+	w.visit(top)
+}
+
+func (w Walker) list(l *listing) {
+	l.entries, l.err = l.folder.Tree.List(l.folder.Name)
+	for _, entry := range l.entries {
+		if entry.Type == fs.ModeDir && (w.Enter == nil || w.Enter(entry.Name)) {
+			l.below = append(l.below, &listing{folder: l.folder.Join(entry.Name)})
+		}
+	}
+}
+
+func (w Walker) visit(l *listing) {
+	if l.err != nil && w.Fail != nil {
+		w.Fail(l.folder, l.err)
+	}
+	for _, entry := range l.entries {
+		switch child := l.folder.Join(entry.Name); {
+		case entry.Type == 0:
 			w.Visit(child, false)
-		case fs.ModeDir:
-			if w.Enter == nil || w.Enter(entry.Name) {
-				w.Walk(child)
-			}
-		case fs.ModeSymlink:
+		case len(l.below) > 0 && l.below[0].folder == child:
+			w.visit(l.below[0])
+			l.below = l.below[1:]
+		case entry.Type == fs.ModeSymlink:
 			if info, err := child.Tree.Stat(child.Name); err == nil && info.Type.IsRegular() {
 				w.Visit(child, true)
 			}

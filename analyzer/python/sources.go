@@ -2,13 +2,19 @@ package python
 
 import (
 	"strings"
+	"sync"
 
 	"rules_elfcheck/analyzer/filetree"
-	"rules_elfcheck/analyzer/internal/parallel"
+	"rules_elfcheck/analyzer/parallel"
 )
 
 // maxSourceBytes is the size above which a source is taken for generated data.
 const maxSourceBytes = 16 << 20
+
+// A source below this size is copied, which is much cheaper than mapping it.
+const smallSourceBytes = 256 << 10
+
+var spareBuffers = sync.Pool{New: func() any { return new([smallSourceBytes]byte) }}
 
 // Sources returns the Python files at or below location, without tests and other sites.
 func Sources(location filetree.Path) []filetree.Path {
@@ -31,6 +37,12 @@ func Sources(location filetree.Path) []filetree.Path {
 func scan[T any](sources []filetree.Path, read func(source filetree.Path, content []byte) T) []T {
 	results := make([]T, len(sources))
 	parallel.For(len(sources), func(i int) {
+		buffer := spareBuffers.Get().(*[smallSourceBytes]byte)
+		defer spareBuffers.Put(buffer)
+		if content, err := sources[i].Tree.Head(sources[i].Name, buffer[:]); err == nil && len(content) < len(buffer) {
+			results[i] = read(sources[i], content)
+			return
+		}
 		_ = filetree.Guard(func() error {
 			return sources[i].Use(func(content []byte) {
 				if len(content) <= maxSourceBytes {

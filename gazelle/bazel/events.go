@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"rules_elfcheck/analyzer/parallel"
 	"rules_elfcheck/analyzer/report"
 )
 
@@ -143,12 +144,9 @@ func (r *eventReader) readReports() error {
 		paths = append(paths, fromLatin1(path))
 	}
 	slices.Sort(paths)
-	for _, path := range slices.Compact(paths) {
-		one, err := report.ReadFile(path)
-		if err != nil {
-			return err
-		}
-		r.Reports = append(r.Reports, one)
-	}
-	return nil
+	paths = slices.Compact(paths)
+	r.Reports = make([]*report.Report, len(paths))
+	errs := make([]error, len(paths))
+	parallel.For(len(paths), func(i int) { r.Reports[i], errs[i] = report.ReadFile(paths[i]) })
+	return cmp.Or(errs...)
 }
