@@ -104,13 +104,10 @@ func (c *checker) openInHost(s *subject, flavor loader.Flavor) error {
 	if err != nil {
 		return err
 	}
-	if loader.Compatible(s.file.Header, host.Libc.File.Header) {
-		if _, err := s.file.References(host.Libc.Flavor); err != nil {
-			return err
-		}
+	if s.process = host.Open(s.Path); len(s.process.Problems) > 0 && loader.Compatible(s.file.Header, host.Libc.File.Header) {
+		_, err = s.file.References(host.Libc.Flavor)
 	}
-	s.process = host.Open(s.Path)
-	return nil
+	return err
 }
 
 func isForMusl(object *loader.Object) bool {

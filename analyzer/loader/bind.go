@@ -26,15 +26,7 @@ func (p *Process) bind(object *Object) {
 		before := len(p.Problems)
 		found := &binding{versioned: p.checkVersions(object)}
 		isRegular := !slices.ContainsFunc(found.versioned, func(f *File) bool { return f == nil || !f.HasVersions() })
-		for i := range references.plain {
-			reference := &references.plain[i]
-			if reference.Optional && reference.Version == nil || isRegular && found.provides(p.Libc.Flavor, reference) {
-				continue
-			}
-			if provider := p.resolve(object, reference); provider != nil && !slices.Contains(found.providers, provider.File) {
-				found.providers = append(found.providers, provider.File)
-			}
-		}
+		p.bindPlain(object, found, isRegular)
 		if len(p.Problems) == before && isRegular {
 			known.Store(found)
 		}
@@ -93,6 +85,25 @@ func lacksVersion(provider *Object, version *elffile.Version) bool {
 	return !version.Weak && len(provider.VersionDefinitions) > 0
 }
 
+// bindPlain fills in the providers. Where some needed versions have no table, the order of the scope matters after all.
+func (p *Process) bindPlain(object *Object, found *binding, inAnyOrder bool) {
+	flavor, names := p.Libc.Flavor, object.Names()
+	var reference Reference
+	for _, each := range object.referencesFor(flavor).plain {
+		if err := each.read(&reference, object.File.File, flavor, names); err != nil {
+			p.fail(Problem{Kind: Unloadable, Object: object, Reason: err.Error()})
+			return
+		}
+		if reference.Optional && reference.Version == nil || inAnyOrder && found.provides(flavor, &reference) {
+			continue
+		}
+		kept := reference // A problem would point to it.
+		if provider := p.resolve(object, &kept); provider != nil && !slices.Contains(found.providers, provider.File) {
+			found.providers = append(found.providers, provider.File)
+		}
+	}
+}
+
 // provides asks only the files that have provided before, since any provider will do for a plain
 // reference. One that answers moves up, so the busiest is soon asked first.
 func (b *binding) provides(flavor Flavor, reference *Reference) bool {
@@ -147,11 +158,11 @@ func (p *Process) checkIndirectFunctions() {
 		return
 	}
 	for _, object := range p.Objects[1:] {
-		plain := object.referencesFor(Glibc).plain
-		for i := range plain {
-			if symbol, ok := Glibc.Find(program.File.File, &plain[i]); ok && symbol.Defined() && symbol.Type() == elf.STT_GNU_IFUNC {
-				p.fail(Problem{Kind: Unloadable, Object: object, Reference: &plain[i], Reason: fmt.Sprintf(
-					"it binds to %s, an indirect function of the program, before the program is relocated", plain[i].Name)})
+		references, _ := object.References(Glibc)
+		for i := range references {
+			if symbol, ok := Glibc.Find(program.File.File, &references[i]); ok && symbol.Defined() && symbol.Type() == elf.STT_GNU_IFUNC {
+				p.fail(Problem{Kind: Unloadable, Object: object, Reference: &references[i], Reason: fmt.Sprintf(
+					"it binds to %s, an indirect function of the program, before the program is relocated", references[i].Name)})
 			}
 		}
 	}

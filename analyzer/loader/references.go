@@ -36,10 +36,9 @@ type Reference struct {
 
 // references is what a file asks of the others.
 type references struct {
-	// all is plain, and then ordered.
-	all []Reference
 	// plain ones need only that some file defines them, so one answer serves many processes.
-	plain []Reference
+	// Their names are read as they are bound, and not kept: there may be tens of thousands.
+	plain []symbolUse
 	// ordered ones depend on which file defines them first.
 	ordered []Reference
 	// ownTLS is how relocations that name no symbol reach the file's thread-local block.
@@ -49,9 +48,18 @@ type references struct {
 	err         error
 }
 
+type symbolUse struct {
+	index uint32
+	use   Use
+}
+
 type lazyReferences struct {
 	once sync.Once
 	references
+
+	onceNamed sync.Once
+	all       []Reference
+	allErr    error
 }
 
 func (f *File) referencesFor(flavor Flavor) *references {
@@ -65,8 +73,25 @@ func (f *File) referencesFor(flavor Flavor) *references {
 
 // References returns the symbols that the file leaves to others, or why they cannot be read.
 func (f *File) References(flavor Flavor) ([]Reference, error) {
-	r := f.referencesFor(flavor)
-	return r.all, r.err
+	r, lazy := f.referencesFor(flavor), &f.references[flavor]
+	lazy.onceNamed.Do(func() {
+		lazy.allErr = filetree.ErrShrank
+		lazy.all, lazy.allErr = r.readAll(f.File, flavor)
+	})
+	return lazy.all, lazy.allErr
+}
+
+func (r *references) readAll(f *elffile.File, flavor Flavor) ([]Reference, error) {
+	if r.err != nil {
+		return nil, r.err
+	}
+	all, names := make([]Reference, len(r.plain), len(r.plain)+len(r.ordered)), f.Names()
+	for i, each := range r.plain {
+		if err := each.read(&all[i], f, flavor, names); err != nil {
+			return nil, err
+		}
+	}
+	return append(all, r.ordered...), nil
 }
 
 const orderedUses = useCopy | useStaticTLS | useDescriptor
@@ -91,43 +116,47 @@ func (r *references) read(f *elffile.File, flavor Flavor) error {
 			count++
 		}
 	}
-	r.plain = make([]Reference, 0, count)
-	err = r.readNames(f, flavor, uses)
-	r.all = append(r.plain, r.ordered...) //nolint:gocritic // It has the room, so the two stay one array.
-	return err
+	r.plain = make([]symbolUse, 0, count)
+	return r.sort(f, flavor, uses)
 }
 
-func (r *references) readNames(f *elffile.File, flavor Flavor, uses []Use) error {
+// sort divides the symbols into plain and ordered ones, and drops those that bind within the file.
+func (r *references) sort(f *elffile.File, flavor Flavor, uses []Use) error {
 	names := f.Names()
 	for index, use := range uses {
 		if use == 0 {
 			continue
 		}
-		symbol, ok := f.Symbol(uint32(index))
-		if !ok {
-			return errBadSymbol(uint32(index))
-		}
-		if symbol.Binding() == elf.STB_LOCAL || flavor == Glibc && symbol.Hidden() {
+		each := symbolUse{uint32(index), use}
+		switch symbol, ok := f.Symbol(each.index); {
+		case !ok:
+			return errBadSymbol(each.index)
+		case symbol.Binding() == elf.STB_LOCAL || flavor == Glibc && symbol.Hidden():
 			r.ownTLS |= use & (useStaticTLS | useDescriptor)
-			continue
-		}
-		canonical := !symbol.Defined() && symbol.Value != 0
-		ordered := use&orderedUses != 0 || canonical && f.Machine != elf.EM_MIPS
-		name, err := names.Read(symbol)
-		if err != nil {
-			return err
-		}
-		list := choose(ordered, &r.ordered, &r.plain)
-		*list = append(*list, Reference{})
-		reference := &(*list)[len(*list)-1]
-		reference.Name, reference.Optional, reference.use, reference.canonical = elffile.NewName(name), symbol.Binding() == elf.STB_WEAK, use, canonical
-		if flavor == Glibc {
-			reference.Version = f.SymbolVersion(uint32(index)).Version
-		} else if symbol.Defined() || use&useTLS != 0 {
-			reference.Optional = false
+		case use&orderedUses != 0 || isCanonical(symbol) && f.Machine != elf.EM_MIPS:
+			r.ordered = append(r.ordered, Reference{})
+			if err := each.read(&r.ordered[len(r.ordered)-1], f, flavor, names); err != nil {
+				return err
+			}
+		default:
+			r.plain = append(r.plain, each)
 		}
 	}
 	return nil
+}
+
+func isCanonical(symbol elffile.Symbol) bool { return !symbol.Defined() && symbol.Value != 0 }
+
+func (s symbolUse) read(into *Reference, f *elffile.File, flavor Flavor, names *elffile.NameReader) error {
+	symbol, _ := f.Symbol(s.index)
+	name, err := names.Read(symbol)
+	*into = Reference{Name: elffile.NewName(name), Optional: symbol.Binding() == elf.STB_WEAK, use: s.use, canonical: isCanonical(symbol)}
+	if flavor == Glibc {
+		into.Version = f.SymbolVersion(s.index).Version
+	} else if symbol.Defined() || s.use&useTLS != 0 {
+		into.Optional = false
+	}
+	return err
 }
 
 // readUses returns the uses of each symbol, by its index.

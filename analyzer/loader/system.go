@@ -95,13 +95,14 @@ func (s *System) start(location filetree.Path) (*Process, error) {
 	if err != nil || !Compatible(libc.File.Header, file.Header) {
 		return s.withoutLoader(program, libc, err)
 	}
-	if err := file.referencesFor(libc.Flavor).err; err != nil {
-		return nil, err
-	}
 	p := s.newProcess(libc)
 	p.Program = program
 	p.add(program)
-	p.start(nil)
+	if p.start(nil); len(p.Problems) > 0 || file.referencesFor(libc.Flavor).err != nil {
+		if _, err := file.References(libc.Flavor); err != nil {
+			return nil, err
+		}
+	}
 	return p, nil
 }
 
