@@ -17,16 +17,21 @@ type inputList struct {
 
 func expand(inputs []Input) *inputList {
 	list := &inputList{files: make([]Input, 0, len(inputs))}
-	isFolder := make([]bool, len(inputs))
-	parallel.For(len(inputs), func(i int) { isFolder[i] = inputs[i].Path.IsDir() })
+	infos := make([]*filetree.Info, len(inputs))
+	parallel.For(len(inputs), func(i int) {
+		if info, err := inputs[i].Path.Tree.Stat(inputs[i].Path.Name); err == nil {
+			infos[i] = &info
+		}
+	})
 	for i, input := range inputs {
 		switch {
-		case isFolder[i]:
+		case infos[i] != nil && infos[i].Type.IsDir():
 			input.isEnvironment = input.Origin == Named && python.IsEnvironment(input.Path)
 			list.addFolder(input)
 		case input.Origin == Named && strings.HasSuffix(input.Path.Name, ".whl"):
 			list.addWheel(input)
 		default:
+			input.info = infos[i]
 			list.files = append(list.files, input)
 		}
 	}

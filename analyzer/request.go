@@ -41,6 +41,8 @@ type Input struct {
 	// Originals are files that are checked elsewhere, and of which this one may be a copy.
 	Originals []filetree.Path
 
+	// info is set for a file that was given by itself.
+	info *filetree.Info
 	// refusal is why a folder or wheel could not be listed.
 	refusal error
 	// isEnvironment marks a file of a Python environment that the user named as a whole.

@@ -54,6 +54,9 @@ func (c *checker) open(input Input) (*loader.File, error) {
 			return nil, errPassedOver
 		}
 	}
+	if input.info != nil {
+		c.files.Preopen(input.Path, *input.info)
+	}
 	file, err := c.files.OpenELF(input.Path)
 	if err != nil {
 		return nil, err

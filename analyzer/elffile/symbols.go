@@ -88,8 +88,11 @@ func (f *File) Names() *NameReader { return &NameReader{f.strings, f.strings.bud
 // Read returns the symbol's name.
 func (r *NameReader) Read(symbol Symbol) ([]byte, error) {
 	name, ok := r.strings.at(uint64(symbol.name))
-	if !ok || !r.budget.spend(name) {
+	if !ok {
 		return nil, damaged("st_name", "is not a string of its string table")
+	}
+	if !r.budget.spend(name) {
+		return nil, damaged("st_name", "names more text in all than the limit of 16 times its string table")
 	}
 	return name, nil
 }

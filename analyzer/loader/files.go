@@ -45,9 +45,19 @@ func (f *Files) Open(path filetree.Path) (*File, error) {
 
 func (f *Files) open(path filetree.Path) opened {
 	info, err := path.Tree.Stat(path.Name)
-	switch {
-	case err != nil:
+	if err != nil {
 		return opened{err: err}
+	}
+	return f.openAs(path, info)
+}
+
+// Preopen opens a file that the caller has just called Stat on, which spares a second call.
+func (f *Files) Preopen(path filetree.Path, info filetree.Info) {
+	f.byPath.Get(path, func(path filetree.Path) opened { return f.openAs(path, info) })
+}
+
+func (f *Files) openAs(path filetree.Path, info filetree.Info) opened {
+	switch {
 	case info.Type.IsDir():
 		return opened{file: &File{Err: errors.New("a folder")}}
 	case !info.Type.IsRegular():

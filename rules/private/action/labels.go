@@ -50,7 +50,20 @@ func (l *labeler) label(file *report.File) {
 		if file.Label != "" && len(f.Cures) > 0 && !runtimes.Family(f.Family).Instruments() {
 			l.addEdits(f, isOwn)
 		}
+		for j := range f.Users {
+			f.Users[j].Label = l.apparent(f.Users[j].Label)
+		}
 	}
+}
+
+// apparent respells a label of the linked target's own repository as the main repository does.
+func (l *labeler) apparent(label string) string {
+	canonical, rest, _ := strings.Cut(label, "//")
+	if l.options.label == "" || !strings.HasPrefix(l.graph().top.label, canonical+"//") {
+		return label
+	}
+	repository, _, _ := strings.Cut(l.options.label, "//")
+	return repository + "//" + rest
 }
 
 func (l *labeler) addEdits(f *report.Finding, isOwn bool) {
