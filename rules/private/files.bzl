@@ -18,7 +18,7 @@ def _exec_tool_impl(ctx):
     return [DefaultInfo(executable = link)]
 
 exec_tool = rule(
-    doc = "Lets a test run a tool as it is built for actions, so that Go is not compiled for a second configuration.",
+    doc = "Runs a tool as it is built for actions. So Go is not compiled for a second configuration, and bazel-bin stays where it is.",
     implementation = _exec_tool_impl,
     attrs = {"tool": attr.label(cfg = "exec", executable = True, mandatory = True)},
     executable = True,
