@@ -22,10 +22,10 @@ func (l *elfcheckLanguage) fix() error {
 	for _, v := range l.visits {
 		if v.file != nil {
 			workspace.Adopt(v.file)
-			written[v.pkg], v.text = v, v.file.Format()
-			v.changedByOthers = v.differsFromDisk() && mayLink(v.file)
+			written[v.pkg], v.changedByOthers = v, v.differsFromDisk() && mayLink(v.file)
 		}
 	}
+	defer l.rememberTexts()
 	client := bazel.Client{Folder: l.root}
 	reports, err := l.buildReports(client)
 	if err != nil {
@@ -40,10 +40,7 @@ func (l *elfcheckLanguage) fix() error {
 	}
 	l.noteIncurable(reports)
 	for _, file := range result.Changed {
-		l.edited = true
-		if v := written[file.Pkg]; v != nil && v.file == file {
-			v.text = file.Format()
-		} else {
+		if l.edited = true; !slices.ContainsFunc(l.visits, func(v *visit) bool { return v.file == file }) {
 			l.outside = append(l.outside, outsideFile{file, result.Diff(file)})
 		}
 	}
@@ -92,10 +89,18 @@ func (l *elfcheckLanguage) noteIncurable(reports []*report.Report) {
 	}
 }
 
+func (l *elfcheckLanguage) rememberTexts() {
+	for _, v := range l.visits {
+		if v.file != nil {
+			v.afterEdits = v.file.Format()
+		}
+	}
+}
+
 func (l *elfcheckLanguage) noteOtherLanguages() {
 	var packages []string
 	for _, v := range l.visits {
-		if v.changedByOthers || v.file != nil && !bytes.Equal(v.text, v.file.Format()) && mayLink(v.file) {
+		if v.changedByOthers || v.file != nil && !bytes.Equal(v.afterEdits, v.file.Format()) && mayLink(v.file) {
 			packages = append(packages, "//"+v.pkg)
 		}
 	}

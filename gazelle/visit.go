@@ -23,8 +23,8 @@ type visit struct {
 	mayLink bool
 	// changedByOthers says that another language changed the package, so that Bazel saw an old one.
 	changedByOthers bool
-	// text is the file as this language last saw it.
-	text []byte
+	// afterEdits is the file's text once this language is done with it.
+	afterEdits []byte
 }
 
 func newVisit(args language.GenerateArgs, settings directives.Settings) *visit {
@@ -39,11 +39,12 @@ func newVisit(args language.GenerateArgs, settings directives.Settings) *visit {
 
 // differsFromDisk leaves mere formatting aside.
 func (v *visit) differsFromDisk() bool {
-	if bytes.Equal(v.text, v.file.Content) {
+	text := v.file.Format()
+	if bytes.Equal(text, v.file.Content) {
 		return false
 	}
 	original, err := rule.LoadData(v.file.Path, v.pkg, v.file.Content)
-	return err != nil || !bytes.Equal(v.text, original.Format())
+	return err != nil || !bytes.Equal(text, original.Format())
 }
 
 // mayLink reports whether a file has a C++ rule, a macro that might make one, or data from another repository.
