@@ -219,7 +219,8 @@ def finish(ctx, targets, name):
     """Returns the reports and verdicts of some targets, with the files that nothing holds checked too."""
     below = [target[CollectedInfo].checks for target in targets if CollectedInfo in target]
     candidates = _offered_by(targets, "data").to_list()
-    if candidates and environment_of(ctx):
+    environment = environment_of(ctx)
+    if candidates and environment:
         libraries = depset(transitive = [each.libraries for each in below])
-        return _merge(below, check_candidates(ctx, environment_of(ctx), name, candidates, libraries))
+        return _merge(below, check_candidates(ctx, environment, name, candidates, libraries))
     return _merge(below)

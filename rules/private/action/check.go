@@ -30,15 +30,17 @@ func check(o *options) error {
 
 	result := &report.Report{}
 	inputs := o.inputs(files)
+	if o.lacksConfig {
+		for i := range inputs {
+			inputs[i].Excuse = "the elfcheck_config, which could not be applied, may accept it"
+		}
+	}
 	for len(inputs) > 0 {
 		host := inputs[0].host
 		if request.Host, request.Inputs = (filetree.Path{}), nil; host != "" {
 			request.Host = files.inOutputTree(host)
 		}
 		inputs = slices.DeleteFunc(inputs, func(input hostedInput) bool {
-			if o.lacksConfig {
-				input.Excuse = "the elfcheck_config, which could not be applied, may accept it"
-			}
 			if input.host == host {
 				request.Inputs = append(request.Inputs, input.Input)
 			}
@@ -48,7 +50,8 @@ func check(o *options) error {
 	}
 	for i := range result.Files {
 		file := &result.Files[i]
-		if newLabeler(o, files.owners).label(file); o.lacksConfig {
+		newLabeler(o, files.owners).label(file)
+		if o.lacksConfig {
 			file.Findings = append(file.Findings, report.Finding{
 				Kind: report.Unverified, Severity: report.Warning,
 				Message: "the elfcheck_config was not applied, since a target that it names is incompatible with this platform",
