@@ -17,7 +17,6 @@ import (
 	"io/fs"
 	"maps"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -34,6 +33,9 @@ import (
 var (
 	workspace = harness.Cache("test-workspace")
 	inUse     sync.Mutex
+	// Bazel shows an action's warnings when it runs or comes from the disk cache, but not when an
+	// earlier run of these tests left it up to date.
+	cleanOnce = sync.OnceValue(func() error { return harness.Shell(workspace, "bazel clean") })
 )
 
 func TestScenarios(t *testing.T) {
@@ -120,7 +122,7 @@ func setUp(env *testscript.Env) error {
 			return err
 		}
 	}
-	if _, err := exec.LookPath("bazel"); err != nil {
+	if err := cleanOnce(); err != nil {
 		return err
 	}
 	// The extension modules are built with the headers of the system's Python, so that comes first.
