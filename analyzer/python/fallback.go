@@ -13,7 +13,7 @@ import (
 func (s Site) Fallbacks(sources []filetree.Path, modules []string) map[string][]report.Place {
 	// For a few modules, looking for their names is far cheaper than splitting each source into lines.
 	const few = 16
-	clues, wanted := []string{"except"}, map[string]bool{}
+	clues, wanted := []string{"except", "suppress("}, map[string]bool{}
 	if len(modules) <= few {
 		clues = nil
 	}
@@ -45,7 +45,8 @@ type guardedImport struct {
 	line   int
 }
 
-// A block is a try statement, or a function, whose body runs outside the try statements around it.
+// A block is a try statement, a with statement that does as one, or a function, whose body runs
+// outside the try statements around it.
 type block struct {
 	indent     int
 	isFunction bool
@@ -99,6 +100,8 @@ func (t *tryScanner) read(s statement) {
 		top.caught = top.caught || top.inHandler
 	case keyword == "try":
 		t.open = append(t.open, &block{indent: s.indent, inBody: true})
+	case keyword == "with" && suppressesImportError(header):
+		t.open = append(t.open, &block{indent: s.indent, inBody: true, caught: true})
 	case keyword == "def" || strings.HasPrefix(s.text, "async def "):
 		t.open = append(t.open, &block{indent: s.indent, isFunction: true})
 		return
@@ -145,4 +148,11 @@ func catchesImportError(clause string) bool {
 	return len(names) == 0 || slices.ContainsFunc(names, func(name string) bool {
 		return name == "ImportError" || name == "Exception" || name == "BaseException"
 	})
+}
+
+// suppressesImportError knows contextlib.suppress.
+func suppressesImportError(header string) bool {
+	_, rest, _ := strings.Cut(header, "suppress(")
+	exceptions, _, _ := strings.Cut(rest, ")")
+	return strings.TrimSpace(exceptions) != "" && catchesImportError("except "+exceptions)
 }
