@@ -28,6 +28,7 @@ func expand(inputs []Input) *inputList {
 		case infos[i] != nil && infos[i].Type.IsDir():
 			input.isEnvironment = input.Origin == Named && python.IsEnvironment(input.Path)
 			list.addFolder(input)
+			list.addWheelsIn(input)
 		case input.Origin == Named && strings.HasSuffix(input.Path.Name, ".whl"):
 			list.addWheel(input)
 		default:
@@ -38,6 +39,18 @@ func expand(inputs []Input) *inputList {
 	return list
 }
 
+// addWheelsIn takes those of a folder such as dist. Deeper ones are mostly caches and test data.
+func (l *inputList) addWheelsIn(folder Input) {
+	if folder.Origin != Named {
+		return
+	}
+	for _, wheel := range filetree.Glob(folder.Path, "*.whl") {
+		if !wheel.IsDir() {
+			l.addWheel(Input{Path: wheel})
+		}
+	}
+}
+
 func (l *inputList) addWheel(input Input) {
 	wheel, err := filetree.OpenWheel(input.Path.String())
 	if err != nil {
@@ -46,7 +59,7 @@ func (l *inputList) addWheel(input Input) {
 		return
 	}
 	l.wheels = append(l.wheels, wheel)
-	input.Path, input.isInWheel = wheel.Top(), true
+	input.Path, input.ForPython, input.isInWheel = wheel.Top(), true, true
 	l.addFolder(input)
 }
 

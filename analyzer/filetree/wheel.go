@@ -21,14 +21,19 @@ const (
 // A member above this size is unpacked to an unlinked temporary file, and not to the heap.
 const maxHeapMember = 256 << 10
 
-// WheelTop is where a wheel's files lie. The folders above it stand for the rest of an
-// installation, so a run path that leaves the wheel does not come back into it.
-const WheelTop = "/prefix/lib/python/site-packages"
+// A wheel's packages lie as deep as in an installation, so a run path that leaves them does not come back.
+const (
+	wheelPrefix = "/prefix"
+	wheelSite   = wheelPrefix + "/lib/python/site-packages"
+)
 
 // A Wheel is the tree that installing a .whl file would make, read in place.
 type Wheel struct {
 	*Manifest
+	name    string
 	archive *zip.ReadCloser
+	// outsideSite has the names of the scripts and data, by where they are installed.
+	outsideSite map[string]string
 }
 
 // A DamagedMemberError says that a wheel's member does not unpack.
@@ -47,12 +52,8 @@ func OpenWheel(name string) (*Wheel, error) {
 	if err != nil {
 		return nil, fmt.Errorf("damaged wheel: %w", err)
 	}
-	wheel := &Wheel{archive: archive, Manifest: NewManifest(func(inside string) string {
-		if member, ok := strings.CutPrefix(inside, WheelTop); ok {
-			return name + member
-		}
-		return "(installation)" + strings.TrimPrefix(inside, "/prefix")
-	})}
+	wheel := &Wheel{name: name, archive: archive, outsideSite: map[string]string{}}
+	wheel.Manifest = NewManifest(wheel.describe)
 	if err := wheel.addMembers(); err != nil {
 		wheel.Close()
 		return nil, err
@@ -60,11 +61,21 @@ func OpenWheel(name string) (*Wheel, error) {
 	return wheel, nil
 }
 
+func (w *Wheel) describe(installed string) string {
+	if member, ok := strings.CutPrefix(installed, wheelSite); ok {
+		return w.name + member
+	}
+	if member, ok := w.outsideSite[installed]; ok {
+		return w.name + "/" + member
+	}
+	return "(installation)" + strings.TrimPrefix(installed, wheelPrefix)
+}
+
 func (w *Wheel) addMembers() error {
 	if len(w.archive.File) > MaxWheelMembers {
 		return fmt.Errorf("wheel has more than the limit of %d members", MaxWheelMembers)
 	}
-	w.place(WheelTop).children = map[string]*member{}
+	w.place(wheelSite).children = map[string]*member{}
 	remaining := uint64(MaxWheelBytes)
 	for _, file := range w.archive.File {
 		if file.UncompressedSize64 > remaining {
@@ -78,7 +89,11 @@ func (w *Wheel) addMembers() error {
 		if !fs.ValidPath(name) || strings.Count(name, "/") > maxWheelDepth {
 			return fmt.Errorf("damaged wheel: member name %.200q leaves the wheel or is nested too deep", name)
 		}
-		placed := w.place(installedName(name))
+		installed := installedName(name)
+		if !strings.HasPrefix(installed, wheelSite) {
+			w.outsideSite[installed] = name
+		}
+		placed := w.place(installed)
 		placed.content = zipped{file, placed}
 	}
 	return nil
@@ -89,18 +104,18 @@ func installedName(name string) string {
 	if parts := strings.SplitN(name, "/", 3); len(parts) == 3 && strings.HasSuffix(parts[0], ".data") {
 		switch parts[1] {
 		case "platlib", "purelib":
-			return WheelTop + "/" + parts[2]
+			return wheelSite + "/" + parts[2]
 		case "scripts":
-			return "/prefix/bin/" + parts[2]
+			return wheelPrefix + "/bin/" + parts[2]
 		case "data":
-			return "/prefix/" + parts[2]
+			return wheelPrefix + "/" + parts[2]
 		}
 	}
-	return WheelTop + "/" + name
+	return wheelSite + "/" + name
 }
 
-// Top returns the folder that holds the wheel's packages.
-func (w *Wheel) Top() Path { return Path{w.Manifest, WheelTop} }
+// Top returns the folder that holds the wheel's packages, scripts and data.
+func (w *Wheel) Top() Path { return Path{w.Manifest, wheelPrefix} }
 
 // Close releases the archive.
 func (w *Wheel) Close() { _ = w.archive.Close() }
