@@ -26,7 +26,7 @@ type linkObject struct {
 // output to read, so it resolves as a linker would. The libraries are those that the driver adds.
 func CheckLink(request Request, libraries []filetree.Path) report.File {
 	c, input := &checker{Request: &request}, request.Inputs[0]
-	file := report.File{Path: input.Path.Name}
+	file := report.File{Path: input.Path.Name, Unlinked: true}
 	objects, header := readLinkObjects(input.Parts)
 	undefined := resolveLink(objects)
 	reader := runtimes.Reader{Files: &c.files, Folders: c.RuntimeFolders}

@@ -42,7 +42,12 @@ func (j *judgement) judgeLoading() {
 			absent.unreported = append(absent.unreported, problem.Library)
 		}
 	}
-	if !absent.fatal && !j.isCopy {
+	if absent.fatal {
+		undefined = slices.DeleteFunc(undefined, func(p loader.Problem) bool {
+			return !j.AllBuiltins || !isCertainBuiltin(p.Reference, absent.names)
+		})
+	}
+	if !j.isCopy {
 		j.judgeUndefined(undefined, absent)
 	}
 }

@@ -87,6 +87,9 @@ type Request struct {
 	Allow []string
 	// MaxGlibc is the newest release that files may need, such as "2.28".
 	MaxGlibc string
+	// AllBuiltins reports a missing builtin even where a missing library fails the load first,
+	// since a baseline may accept that library.
+	AllBuiltins bool
 
 	Settings Settings
 	// Progress, if set, is called from any goroutine as files are finished.

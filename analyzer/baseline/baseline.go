@@ -3,8 +3,6 @@ package baseline
 
 import (
 	"cmp"
-	"maps"
-	"slices"
 
 	"rules_elfcheck/analyzer/report"
 )
@@ -42,11 +40,11 @@ func New() *Baseline {
 	}
 }
 
-// visit calls each for every finding that would fail without a baseline.
+// visit calls each for every finding that would fail without a baseline. None can excuse a failed link.
 func (b *Baseline) visit(r *report.Report, each func(Entry, *report.Finding)) {
 	for i := range r.Files {
 		file := &r.Files[i]
-		if len(file.Findings) == 0 {
+		if len(file.Findings) == 0 || file.Unlinked {
 			continue
 		}
 		name := b.Name(file)
@@ -75,27 +73,4 @@ func (b *Baseline) Record(r *report.Report) {
 			b.entries[entry] = comments{}
 		}
 	})
-}
-
-// Stale returns the entries whose file was judged and no longer has that fault.
-func (b *Baseline) Stale(r *report.Report) []Entry {
-	judged := map[string]bool{}
-	for i := range r.Files {
-		file := &r.Files[i]
-		name := b.Name(file)
-		if before, seen := judged[name]; before || !seen {
-			judged[name] = !file.Refused
-		}
-	}
-	stale := maps.Clone(b.entries)
-	maps.DeleteFunc(stale, func(entry Entry, _ comments) bool { return !judged[entry.File] })
-	b.visit(r, func(entry Entry, _ *report.Finding) { delete(stale, entry) })
-	return slices.SortedFunc(maps.Keys(stale), compareEntries)
-}
-
-// Prune removes the stale entries.
-func (b *Baseline) Prune(r *report.Report) {
-	for _, entry := range b.Stale(r) {
-		delete(b.entries, entry)
-	}
 }

@@ -78,7 +78,9 @@ type File struct {
 	// Host is the program that it was judged against.
 	Host string `json:"host,omitempty"`
 	// Refused says that nothing could be judged. Its one finding gives the cause.
-	Refused  bool      `json:"refused,omitempty"`
+	Refused bool `json:"refused,omitempty"`
+	// Unlinked says that its link fails. The findings are those of its object files.
+	Unlinked bool      `json:"unlinked,omitempty"`
 	Findings []Finding `json:"findings"`
 	// Fallbacks are the Python imports whose failure would go unseen.
 	Fallbacks []Place `json:"fallbacks,omitempty"`

@@ -66,14 +66,15 @@ func describeVersion() string {
 }
 
 func check(o *options, request analyzer.Request) (int, error) {
-	known, err := o.baseline.Open()
-	if err != nil {
-		return cannotTell, err
-	}
 	meter := newProgress(os.Stderr)
 	request.Progress = meter.update
 	result := analyzer.Check(request)
 	meter.finish()
+	// It is read only now, so that an update keeps what was written to it during a long scan.
+	known, err := o.baseline.Open()
+	if err != nil {
+		return cannotTell, err
+	}
 	if known != nil {
 		known.Name = func(file *report.File) string { return relativeTo(filepath.Dir(o.baseline.Path), file.Path) }
 		if err := o.baseline.Run(known, result, os.Stderr); err != nil {

@@ -77,7 +77,7 @@ func (s *setting) root(folder string) filetree.Tree {
 func (s *setting) request() analyzer.Request {
 	request := analyzer.Request{
 		Root: s.machine, Toolchain: loader.Toolchain{Interpreter: s.toolchain.Interpreter},
-		Allow: s.allow, MaxGlibc: s.maxGlibc, Instrumented: s.instrumented,
+		Allow: s.allow, MaxGlibc: s.maxGlibc, Instrumented: s.instrumented, AllBuiltins: true,
 		Settings: analyzer.Settings{
 			Host:        "name that program in `hosts` of elfcheck_config",
 			Python:      "name the interpreter in `python` of elfcheck_config",
