@@ -89,6 +89,10 @@ func (l *elfcheckLanguage) DoneGeneratingRules() {
 	if errors.Is(err, bazel.ErrInterrupted) {
 		log.Fatal(name + ": interrupted; no file was changed")
 	}
+	// Gazelle writes what it read before the build, which may have taken an hour.
+	if saved := l.savedMeanwhile(); saved != "" {
+		log.Fatalf("%s: %s changed while Bazel was building, so no file was written; run Gazelle again", name, saved)
+	}
 	if l.unsure = err != nil; l.unsure {
 		l.leave(fmt.Sprintf("nothing was checked: %v", err))
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"path"
 	"slices"
 	"strings"
 
@@ -87,6 +88,17 @@ func (l *elfcheckLanguage) noteIncurable(reports []*report.Report) {
 	if slices.Sort(names); len(names) > 0 {
 		say("no dep was found to cure %s; bazel build says why", report.Printable(report.Some(slices.Compact(names), 5)))
 	}
+}
+
+// savedMeanwhile names the BUILD files that are no longer as Gazelle read them.
+func (l *elfcheckLanguage) savedMeanwhile() string {
+	var names []string
+	for _, v := range l.visits {
+		if v.wasSaved() {
+			names = append(names, path.Join(v.pkg, path.Base(v.path)))
+		}
+	}
+	return report.Printable(report.Some(names, 5))
 }
 
 func (l *elfcheckLanguage) rememberTexts() {

@@ -2,6 +2,8 @@ package gazelle
 
 import (
 	"bytes"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -19,6 +21,9 @@ type visit struct {
 	settings directives.Settings
 	// file is nil where the folder has no BUILD file yet.
 	file *rule.File
+	// path is the BUILD file that Gazelle may write, and onDisk what it held, if anything.
+	path   string
+	onDisk []byte
 	// mayLink is as the file is on disk, which is what Bazel will see.
 	mayLink bool
 	// changedByOthers says that another language changed the package, so that Bazel saw an old one.
@@ -30,11 +35,19 @@ type visit struct {
 func newVisit(args language.GenerateArgs, settings directives.Settings) *visit {
 	v := &visit{pkg: args.Rel, settings: settings, file: args.File}
 	if v.file != nil {
-		v.mayLink = mayLink(v.file)
+		v.path, v.onDisk, v.mayLink = v.file.Path, v.file.Content, mayLink(v.file)
 	} else {
+		v.path = filepath.Join(args.Dir, args.Config.DefaultBuildFileName())
+		v.onDisk, _ = os.ReadFile(v.path) // It is there only if it is excluded.
 		v.changedByOthers = slices.ContainsFunc(args.OtherGen, func(r *rule.Rule) bool { return strings.HasPrefix(r.Kind(), "cc_") })
 	}
 	return v
+}
+
+// wasSaved reports whether the file was written, made or removed since Gazelle read it.
+func (v *visit) wasSaved() bool {
+	now, _ := os.ReadFile(v.path)
+	return !bytes.Equal(now, v.onDisk)
 }
 
 // differsFromDisk leaves mere formatting aside.
