@@ -1,6 +1,7 @@
 package analyzer
 
 import (
+	"debug/elf"
 	"fmt"
 	"maps"
 	"slices"
@@ -30,6 +31,8 @@ func (j *judgement) excuse(f *report.Finding) string {
 		return j.Excuse
 	case j.isHelper():
 		return "it is no extension module and none here needs it, so only Python code would load it, in its own way or never"
+	case j.Origin == Data && !j.hasHost() && j.isForAnotherSystem():
+		return "it is only data, and is for another C library or operating system than this build"
 	case j.isExtension() && j.Origin != Linked && isLibrary:
 		if reason := j.whoMayLoad(f); reason != "" {
 			return reason
@@ -44,6 +47,13 @@ func (j *judgement) excuse(f *report.Finding) string {
 		return "it is only data, and the code that loads it may supply the library"
 	}
 	return ""
+}
+
+// isForAnotherSystem tells the copies that a package carries for other platforms.
+func (j *judgement) isForAnotherSystem() bool {
+	flavor, known := loader.FlavorOf(j.file.File)
+	isForLinux := j.file.OSABI == elf.ELFOSABI_NONE || j.file.OSABI == elf.ELFOSABI_LINUX
+	return !isForLinux || known && j.Toolchain.Interpreter != "" && flavor != j.toolchainFlavor()
 }
 
 type packageKey struct {

@@ -11,14 +11,23 @@ import (
 type pluginKind struct {
 	api                        string
 	entryPrefixes, apiPrefixes []string
+	// registrars are what a plugin with no entry symbol calls from a constructor.
+	registrars []string
 }
 
 var (
-	pythonPlugin = &pluginKind{"Python's C API", []string{"PyInit_", "PyInitU_", "PyModExport_", "PyModExportU_"}, []string{"Py", "_Py"}}
-	luaPlugin    = &pluginKind{"Lua's API", []string{"luaopen_"}, []string{"lua_", "luaL_", "luaopen_", "luaJIT_"}}
-	nodePlugin   = &pluginKind{
-		"Node.js's API", []string{"napi_register_module_v", "node_register_module_v"},
-		[]string{"napi_", "node_", "uv_", "_ZN2v8", "_ZNK2v8", "_ZTVN2v8", "_ZN4node", "_ZNK4node"},
+	pythonPlugin = &pluginKind{
+		api: "Python's C API", apiPrefixes: []string{"Py", "_Py"},
+		entryPrefixes: []string{"PyInit_", "PyInitU_", "PyModExport_", "PyModExportU_"},
+	}
+	luaPlugin = &pluginKind{
+		api: "Lua's API", apiPrefixes: []string{"lua_", "luaL_", "luaopen_", "luaJIT_"},
+		entryPrefixes: []string{"luaopen_"},
+	}
+	nodePlugin = &pluginKind{
+		api: "Node.js's API", apiPrefixes: []string{"napi_", "node_", "uv_", "_ZN2v8", "_ZNK2v8", "_ZTVN2v8", "_ZN4node", "_ZNK4node"},
+		entryPrefixes: []string{"napi_register_module_v", "node_register_module_v"},
+		registrars:    []string{"napi_module_register", "node_module_register"},
 	}
 )
 
@@ -50,7 +59,8 @@ func pluginKindOf(s *subject, flavor loader.Flavor) *pluginKind {
 		if !slices.ContainsFunc(references, kind.isNamedBy) {
 			continue
 		}
-		if len(kind.entries(s.file)) > 0 || kind == pythonPlugin && importable && unexportedInit(s.file, function) != "" {
+		if slices.ContainsFunc(references, kind.isRegistrar) || len(kind.entries(s.file)) > 0 ||
+			kind == pythonPlugin && importable && unexportedInit(s.file, function) != "" {
 			return kind
 		}
 	}
@@ -59,6 +69,10 @@ func pluginKindOf(s *subject, flavor loader.Flavor) *pluginKind {
 
 func (k *pluginKind) isNamedBy(reference loader.Reference) bool {
 	return reference.Version == nil && hasPrefix(reference.Name.Text, k.apiPrefixes...)
+}
+
+func (k *pluginKind) isRegistrar(reference loader.Reference) bool {
+	return hasPrefix(reference.Name.Text, k.registrars...)
 }
 
 func (k *pluginKind) entries(file *loader.File) []string {

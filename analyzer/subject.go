@@ -13,7 +13,10 @@ import (
 	"rules_elfcheck/analyzer/python"
 )
 
-var errPassedOver = errors.New("nothing loads such a file")
+var (
+	errPassedOver = errors.New("nothing loads such a file")
+	errForAndroid = errors.New("it is for Android, whose loader cannot be judged")
+)
 
 // A subject is a file, loaded into the process that it is judged in.
 type subject struct {
@@ -149,6 +152,9 @@ func (c *checker) flavorFor(file *loader.File) loader.Flavor {
 }
 
 func (c *checker) plainHost(s *subject, flavor loader.Flavor) (*loader.Process, error) {
+	if loader.IsForAndroid(s.file.File) {
+		return nil, errForAndroid
+	}
 	system := c.system(c.Root)
 	libc, err := system.Libc(s.file.Header, flavor)
 	if err != nil {

@@ -48,6 +48,13 @@ func FlavorOf(f *elffile.File) (flavor Flavor, known bool) {
 	return Glibc, known
 }
 
+// IsForAndroid knows Android's C library, which is named libc.so as musl's is, by its symbol versions.
+func IsForAndroid(f *elffile.File) bool {
+	return slices.ContainsFunc(f.VersionNeeds, func(need elffile.VersionNeed) bool {
+		return need.Library == "libc.so" && slices.ContainsFunc(need.Versions, func(v elffile.Version) bool { return v.Name == "LIBC" })
+	})
+}
+
 // A Libc is one loader file, and what is compiled into it.
 type Libc struct {
 	Flavor  Flavor
