@@ -31,6 +31,7 @@ type checker struct {
 	catalogs     memo.Map[*loader.Libc, *runtimes.Catalog]
 	packages     memo.Map[packageKey, *python.Package]
 	bundled      memo.Map[filetree.Path, map[string][]filetree.Path]
+	cSources     memo.Map[filetree.Path, map[string]bool]
 }
 
 // An outcome is the verdict on one input.
@@ -153,8 +154,7 @@ func (c *checker) judge(s *subject) []report.Finding {
 	j.judgeGlibcFloor()
 	j.judgeImport()
 	j.explainSymbols()
-	sortFindings(j.findings)
-	return j.findings
+	return sorted(j.findings)
 }
 
 // A judgement gathers the findings of one subject.
@@ -183,9 +183,20 @@ func (j *judgement) doubt(symbols []string, advice, format string, arguments ...
 	})
 }
 
-func sortFindings(findings []report.Finding) {
-	slices.SortStableFunc(findings, func(a, b report.Finding) int {
-		return cmp.Or(cmp.Compare(a.Severity, b.Severity), cmp.Compare(a.Kind, b.Kind),
-			cmp.Compare(a.Subject(), b.Subject()), cmp.Compare(a.Object, b.Object))
+// sorted orders indexes, since a finding is too large to move at each step.
+func sorted(findings []report.Finding) []report.Finding {
+	order := make([]int, len(findings))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortFunc(order, func(i, j int) int {
+		a, b := &findings[i], &findings[j]
+		return cmp.Or(strings.Compare(string(a.Severity), string(b.Severity)), strings.Compare(string(a.Kind), string(b.Kind)),
+			strings.Compare(a.Subject(), b.Subject()), strings.Compare(a.Object, b.Object), i-j)
 	})
+	result := make([]report.Finding, len(findings))
+	for place, i := range order {
+		result[place] = findings[i]
+	}
+	return result
 }

@@ -12,25 +12,50 @@ import (
 	"rules_elfcheck/analyzer/report"
 )
 
-// findInlines looks for C99 inline definitions of the wanted symbols. A linked file keeps no
-// trace of one, so this reads the C sources that it names, if they are near, and the headers beside them.
-func (j *judgement) findInlines(wanted map[string]bool) map[string]report.Place {
-	var sources []filetree.Path
-	folders := []filetree.Path{j.Path.Dir(), j.Path.Dir().Join(".."), j.WorkingFolder}
-	hasSources := make([]bool, len(folders))
-	for name, symbol := range elffile.ParseSections(j.file.Bytes).Symbols() {
-		if symbol.Type() != elf.STT_FILE || !bytes.HasSuffix(name, []byte(".c")) {
-			continue
+// cSourcesIn lists a folder once, since a library may name tens of thousands of sources.
+func (c *checker) cSourcesIn(folder filetree.Path) map[string]bool {
+	return c.cSources.Get(folder, func(folder filetree.Path) map[string]bool {
+		names := map[string]bool{}
+		for _, source := range filetree.Glob(folder, "*.c") {
+			names[source.Base()] = true
 		}
-		base := path.Base(string(name))
-		if i := slices.IndexFunc(folders, func(folder filetree.Path) bool { return folder.Join(base).Exists() }); i >= 0 {
-			if sources = append(sources, folders[i].Join(base)); !hasSources[i] {
-				sources, hasSources[i] = append(sources, filetree.Glob(folders[i], "*.h")...), true
-			}
+		return names
+	})
+}
+
+// nearSources returns the C sources that the subject names, if they are near, and the headers beside them.
+func (j *judgement) nearSources() []filetree.Path {
+	named := map[string]bool{}
+	for name, symbol := range elffile.ParseSections(j.file.Bytes).Symbols() {
+		if symbol.Type() == elf.STT_FILE && bytes.HasSuffix(name, []byte(".c")) {
+			named[path.Base(string(name))] = true
 		}
 	}
+	var sources []filetree.Path
+	for _, folder := range []filetree.Path{j.Path.Dir(), j.Path.Dir().Join(".."), j.WorkingFolder} {
+		var found []string
+		for name := range named {
+			if j.cSourcesIn(folder)[name] {
+				found = append(found, name)
+			}
+		}
+		slices.Sort(found)
+		for _, name := range found {
+			delete(named, name)
+			sources = append(sources, folder.Join(name))
+		}
+		if len(found) > 0 {
+			sources = append(sources, filetree.Glob(folder, "*.h")...)
+		}
+	}
+	return sources
+}
+
+// findInlines looks in the sources for C99 inline definitions of the wanted symbols, of which a
+// linked file keeps no trace.
+func (j *judgement) findInlines(wanted map[string]bool) map[string]report.Place {
 	inlines := map[string]report.Place{}
-	for _, source := range sources {
+	for _, source := range j.nearSources() {
 		_ = source.Use(func(content []byte) { // A source that cannot be read tells nothing.
 			for i, line := range strings.Split(string(content), "\n") {
 				if name := inlineFunction(line); wanted[name] {

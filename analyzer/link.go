@@ -54,7 +54,7 @@ func CheckLink(request Request, libraries []filetree.Path) report.File {
 	for symbol, cures := range c.catalog(libc).Cures(query) {
 		file.Findings = append(file.Findings, describeUnlinked(file.Path, symbol, undefined[symbol], cures)...)
 	}
-	sortFindings(file.Findings)
+	file.Findings = sorted(file.Findings)
 	return file
 }
 

@@ -11,10 +11,11 @@ import (
 
 // Long lists are cut to these lengths. JSON has them whole.
 const (
-	mostAlikeInFull = 3
-	mostNames       = 30
-	mostUsers       = 3
-	mostCures       = 3
+	mostAlikeErrors   = 3
+	mostAlikeWarnings = 1
+	mostNames         = 30
+	mostUsers         = 3
+	mostCures         = 3
 )
 
 // A Text writes findings for people.
@@ -49,10 +50,10 @@ func (t Text) File(file *File) {
 		}
 		if f.Kind == UnresolvedSymbol {
 			key := likeness{f.Severity, f.Object, f.Family, first(f.Cures).Library, first(f.Users).Label}
-			if alike[key] = append(alike[key], cmp.Or(f.Demangled, f.Symbol)); len(alike[key]) == mostAlikeInFull+1 {
+			if alike[key] = append(alike[key], cmp.Or(f.Demangled, f.Symbol)); len(alike[key]) == mostInFull(f.Severity)+1 {
 				order = append(order, key)
 			}
-			if len(alike[key]) > mostAlikeInFull {
+			if len(alike[key]) > mostInFull(f.Severity) {
 				continue
 			}
 		}
@@ -60,9 +61,16 @@ func (t Text) File(file *File) {
 		fallbacks = nil
 	}
 	for _, key := range order {
-		rest := alike[key][mostAlikeInFull:]
+		rest := alike[key][mostInFull(key.severity):]
 		t.headline(key.severity, fmt.Sprintf("%s lacks %s like those: %s", file.Name(), Plural(len(rest), "more symbol"), Some(rest, mostNames)))
 	}
+}
+
+func mostInFull(severity Severity) int {
+	if severity == Error {
+		return mostAlikeErrors
+	}
+	return mostAlikeWarnings
 }
 
 func first[T any](list []T) (value T) {

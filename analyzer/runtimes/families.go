@@ -60,13 +60,8 @@ func (f Family) Describe() string {
 	return ""
 }
 
-func hasAnyPrefix(text, prefixes string) bool {
-	for _, prefix := range strings.Fields(prefixes) {
-		if strings.HasPrefix(text, prefix) {
-			return true
-		}
-	}
-	return false
+func hasAnyPrefix(text string, prefixes ...string) bool {
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
 }
 
 // Classify returns a symbol's family and purpose, where its name shows them.
@@ -78,7 +73,7 @@ func Classify(symbol string) (Family, string) {
 		return Math, "a vector variant of a math function, which the compiler calls under -ffast-math"
 	}
 	for _, rule := range prefixRules {
-		if hasAnyPrefix(symbol, rule.prefixes) {
+		if hasAnyPrefix(symbol, rule.prefixes...) {
 			return rule.family, rule.family.Describe()
 		}
 	}
@@ -87,14 +82,16 @@ func Classify(symbol string) (Family, string) {
 
 var prefixRules = [...]struct {
 	family   Family
-	prefixes string
+	prefixes []string
 }{
-	{Atomic, "__atomic_"},
-	{Unwind, "_Unwind_ __gcc_personality_ __register_frame __deregister_frame unw_ __unw_ __aeabi_unwind_ __gnu_unwind_"},
-	{Sanitizer, "__asan_ __hwasan_ __tsan_ __msan_ __lsan_ __ubsan_ __dfsan_ __sanitizer_ __sancov_"},
-	{Coverage, "__gcov_ llvm_gcda_ llvm_gcov_ __llvm_profile_"},
-	{OpenMP, "GOMP_ GOACC_ omp_ __kmpc_"},
-	{Fortran, "_gfortran_"},
-	{CXX, "__cxa_ __gxx_personality_ __dynamic_cast _ZSt _ZNSt _ZNKSt _ZNSs _ZNKSs _ZNSo _ZNSi _ZTISt _ZTVSt _ZTINSt " +
-		"_ZTVNSt _ZTTNSt _ZTVN10__cxxabiv1 _Znw _Zna _Zdl _Zda"},
+	{Atomic, []string{"__atomic_"}},
+	{Unwind, []string{"_Unwind_", "__gcc_personality_", "__register_frame", "__deregister_frame", "unw_", "__unw_", "__aeabi_unwind_", "__gnu_unwind_"}},
+	{Sanitizer, []string{"__asan_", "__hwasan_", "__tsan_", "__msan_", "__lsan_", "__ubsan_", "__dfsan_", "__sanitizer_", "__sancov_"}},
+	{Coverage, []string{"__gcov_", "llvm_gcda_", "llvm_gcov_", "__llvm_profile_"}},
+	{OpenMP, []string{"GOMP_", "GOACC_", "omp_", "__kmpc_"}},
+	{Fortran, []string{"_gfortran_"}},
+	{CXX, []string{
+		"__cxa_", "__gxx_personality_", "__dynamic_cast", "_ZSt", "_ZNSt", "_ZNKSt", "_ZNSs", "_ZNKSs", "_ZNSo", "_ZNSi",
+		"_ZTISt", "_ZTVSt", "_ZTINSt", "_ZTVNSt", "_ZTTNSt", "_ZTVN10__cxxabiv1", "_Znw", "_Zna", "_Zdl", "_Zda",
+	}},
 }

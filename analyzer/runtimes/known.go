@@ -60,7 +60,7 @@ var knownLibraries = [...]knownLibrary{
 func identify(fileName string) knownLibrary {
 	for _, known := range knownLibraries {
 		rest, ok := strings.CutPrefix(fileName, "lib"+known.stem)
-		if ok && (hasAnyPrefix(rest, ".so .a") || known.vendor == LLVM && strings.HasPrefix(rest, "-")) {
+		if ok && (hasAnyPrefix(rest, ".so", ".a") || known.vendor == LLVM && strings.HasPrefix(rest, "-")) {
 			return known
 		}
 	}
