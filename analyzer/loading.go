@@ -138,7 +138,7 @@ func describeSearch(steps []loader.SearchStep) []report.SearchStep {
 
 // judgeUndefined sets apart the symbols that something unread may define, and reports the rest.
 func (j *judgement) judgeUndefined(problems []loader.Problem, absent absentLibraries) {
-	var trusted, doubtful []string
+	var trusted, doubtful, leftToLoader []string
 	for _, p := range problems {
 		symbol := p.Reference.Name.String()
 		family, _ := runtimes.Classify(symbol)
@@ -150,6 +150,8 @@ func (j *judgement) judgeUndefined(problems []loader.Problem, absent absentLibra
 			trusted = append(trusted, symbol)
 		case len(absent.names) > 0 && !isAPI && !isCertainBuiltin(p.Reference, absent.names):
 			doubtful = append(doubtful, symbol)
+		case j.isHelper() && !isCertainBuiltin(p.Reference, nil):
+			leftToLoader = append(leftToLoader, symbol)
 		default:
 			finding := report.Finding{
 				Kind: report.UnresolvedSymbol, Severity: report.Error, Symbol: symbol, Object: j.objectName(p.Object),
@@ -171,6 +173,10 @@ func (j *judgement) judgeUndefined(problems []loader.Problem, absent absentLibra
 		}
 		j.doubt(trusted, setting, "%s of %s taken on trust, since %s", report.Plural(len(trusted), "symbol"), j.plugin.api,
 			cmp.Or(j.whyNoHost, "there is no host to read"))
+	}
+	if len(leftToLoader) > 0 {
+		j.doubt(leftToLoader, j.Settings.Allow, "%s left to whatever loads it, since it is no extension module and none here needs it",
+			report.Plural(len(leftToLoader), "undefined symbol"))
 	}
 	if len(doubtful) > 0 && len(absent.unreported) > 0 {
 		j.doubt(doubtful, fmt.Sprintf("%s; or %s", j.Settings.LibraryPath, j.Settings.Allow), "%s left to %s, which cannot be read",
