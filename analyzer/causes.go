@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"rules_elfcheck/analyzer/elffile"
+	"rules_elfcheck/analyzer/internal/prefix"
 	"rules_elfcheck/analyzer/loader"
 	"rules_elfcheck/analyzer/report"
 )
@@ -124,7 +125,7 @@ func (j *judgement) causeInSource(symbol string, clues *evidence) (cause, advice
 				"build both sides with -frtti, or both with -fno-rtti"
 		}
 	}
-	if hasPrefix(symbol, "_ZTI", "_ZTV", "_ZTT") {
+	if prefix.Any(symbol, "_ZTI", "_ZTV", "_ZTT") {
 		return "a class's vtable and typeinfo are emitted with its key function, the first virtual one that is not inline, and that is missing",
 			"define every virtual function of the class, and link the file that does"
 	}

@@ -33,9 +33,13 @@ func (j *judgement) nearSources() []filetree.Path {
 	}
 	var sources []filetree.Path
 	for _, folder := range []filetree.Path{j.Path.Dir(), j.Path.Dir().Join(".."), j.WorkingFolder} {
+		if len(named) == 0 {
+			break
+		}
 		var found []string
+		present := j.cSourcesIn(folder)
 		for name := range named {
-			if j.cSourcesIn(folder)[name] {
+			if present[name] {
 				found = append(found, name)
 			}
 		}

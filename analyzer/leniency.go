@@ -1,7 +1,6 @@
 package analyzer
 
 import (
-	"debug/elf"
 	"fmt"
 	"maps"
 	"slices"
@@ -52,8 +51,7 @@ func (j *judgement) excuse(f *report.Finding) string {
 // isForAnotherSystem tells the copies that a package carries for other platforms.
 func (j *judgement) isForAnotherSystem() bool {
 	flavor, known := loader.FlavorOf(j.file.File)
-	isForLinux := j.file.OSABI == elf.ELFOSABI_NONE || j.file.OSABI == elf.ELFOSABI_LINUX
-	return !isForLinux || known && j.Toolchain.Interpreter != "" && flavor != j.toolchainFlavor()
+	return !j.file.IsForLinux() || known && j.Toolchain.Interpreter != "" && flavor != j.toolchainFlavor()
 }
 
 type packageKey struct {

@@ -6,6 +6,7 @@ import (
 	"path"
 	"slices"
 
+	"rules_elfcheck/analyzer/internal/prefix"
 	"rules_elfcheck/analyzer/loader"
 	"rules_elfcheck/analyzer/report"
 	"rules_elfcheck/analyzer/runtimes"
@@ -47,7 +48,7 @@ func (j *judgement) judgeLoading() {
 			return !j.AllBuiltins || !isCertainBuiltin(p.Reference, absent.names)
 		})
 	}
-	if !j.isCopy {
+	if len(undefined) > 0 && !j.isCopy {
 		j.judgeUndefined(undefined, absent)
 	}
 }
@@ -139,6 +140,7 @@ func describeSearch(steps []loader.SearchStep) []report.SearchStep {
 // judgeUndefined sets apart the symbols that something unread may define, and reports the rest.
 func (j *judgement) judgeUndefined(problems []loader.Problem, absent absentLibraries) {
 	var trusted, doubtful, leftToLoader []string
+	isHelper := j.isHelper()
 	for _, p := range problems {
 		symbol := p.Reference.Name.String()
 		family, _ := runtimes.Classify(symbol)
@@ -150,7 +152,7 @@ func (j *judgement) judgeUndefined(problems []loader.Problem, absent absentLibra
 			trusted = append(trusted, symbol)
 		case len(absent.names) > 0 && !isAPI && !isCertainBuiltin(p.Reference, absent.names):
 			doubtful = append(doubtful, symbol)
-		case j.isHelper() && !isCertainBuiltin(p.Reference, nil):
+		case isHelper && !isCertainBuiltin(p.Reference, nil):
 			leftToLoader = append(leftToLoader, symbol)
 		default:
 			finding := report.Finding{
@@ -187,7 +189,7 @@ func (j *judgement) judgeUndefined(problems []loader.Problem, absent absentLibra
 // isCertainBuiltin reports whether a reference is to a builtin that no absent library is meant to define.
 func isCertainBuiltin(reference *loader.Reference, absent []string) bool {
 	return reference.Version == nil && runtimes.IsBuiltin(reference.Name.String()) &&
-		!slices.ContainsFunc(absent, func(library string) bool { return hasPrefix(library, "libgcc_s", "libc.so") })
+		!slices.ContainsFunc(absent, func(library string) bool { return prefix.Any(library, "libgcc_s", "libc.so") })
 }
 
 // judgeLuck finds the builtins that bind only to what the host happens to have loaded.

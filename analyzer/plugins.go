@@ -3,6 +3,7 @@ package analyzer
 import (
 	"slices"
 
+	"rules_elfcheck/analyzer/internal/prefix"
 	"rules_elfcheck/analyzer/loader"
 	"rules_elfcheck/analyzer/python"
 )
@@ -31,16 +32,7 @@ var (
 	}
 )
 
-func (k *pluginKind) isAPI(symbol string) bool { return hasPrefix(symbol, k.apiPrefixes...) }
-
-func hasPrefix[Text string | []byte](text Text, prefixes ...string) bool {
-	for _, prefix := range prefixes {
-		if len(text) >= len(prefix) && text[0] == prefix[0] && string(text[:len(prefix)]) == prefix {
-			return true
-		}
-	}
-	return false
-}
+func (k *pluginKind) isAPI(symbol string) bool { return prefix.Any(symbol, k.apiPrefixes...) }
 
 func defines(file *loader.File, symbol string) bool {
 	_, ok := loader.Glibc.Find(file.File, loader.Named(symbol))
@@ -68,17 +60,17 @@ func pluginKindOf(s *subject, flavor loader.Flavor) *pluginKind {
 }
 
 func (k *pluginKind) isNamedBy(reference loader.Reference) bool {
-	return reference.Version == nil && hasPrefix(reference.Name.Text, k.apiPrefixes...)
+	return reference.Version == nil && prefix.Any(reference.Name.Text, k.apiPrefixes...)
 }
 
 func (k *pluginKind) isRegistrar(reference loader.Reference) bool {
-	return hasPrefix(reference.Name.Text, k.registrars...)
+	return prefix.Any(reference.Name.Text, k.registrars...)
 }
 
 func (k *pluginKind) entries(file *loader.File) []string {
 	var entries []string
 	for name := range file.Exports() {
-		if hasPrefix(name, k.entryPrefixes...) {
+		if prefix.Any(name, k.entryPrefixes...) {
 			entries = append(entries, string(name))
 		}
 	}

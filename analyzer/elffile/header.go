@@ -166,3 +166,8 @@ func (b *nameBudget) spend(name []byte) bool {
 	*b -= nameBudget(len(name))
 	return *b >= 0
 }
+
+// IsForLinux reports whether the OS ABI is one that Linux's files have.
+func (h Header) IsForLinux() bool {
+	return h.OSABI == elf.ELFOSABI_NONE || h.OSABI == elf.ELFOSABI_LINUX
+}

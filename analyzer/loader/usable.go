@@ -83,7 +83,7 @@ func (p *Process) refuseAsGlibc(file *File) string {
 func (p *Process) knowsABI(h elffile.Header) bool {
 	const gnuABIVersions, mipsABIVersions = 4, 6
 	switch {
-	case h.OSABI != elf.ELFOSABI_NONE && h.OSABI != elf.ELFOSABI_LINUX:
+	case !h.IsForLinux():
 		return false
 	case h.Machine == elf.EM_MIPS:
 		return h.ABIVersion < mipsABIVersions

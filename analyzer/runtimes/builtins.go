@@ -1,6 +1,10 @@
 package runtimes
 
-import "strings"
+import (
+	"strings"
+
+	"rules_elfcheck/analyzer/internal/prefix"
+)
 
 // builtinOperations is ordered so that no name comes after a prefix of it.
 var builtinOperations = [...]struct{ name, purpose string }{
@@ -49,16 +53,16 @@ func describeMode(mode string) string {
 func builtinPurpose(symbol string) string {
 	name, ok := strings.CutPrefix(symbol, "__")
 	switch {
-	case !ok, hasAnyPrefix(name, "aeabi_mem", "aeabi_atexit", "aeabi_unwind_", "aeabi_assert",
+	case !ok, prefix.Any(name, "aeabi_mem", "aeabi_atexit", "aeabi_unwind_", "aeabi_assert",
 		"aeabi_errno", "aeabi_std", "aeabi_locale", "aeabi_MB"):
 		return ""
-	case hasAnyPrefix(name, "gnu_f2h_", "gnu_h2f_", "gnu_d2h_"):
+	case prefix.Any(name, "gnu_f2h_", "gnu_h2f_", "gnu_d2h_"):
 		return "half-float conversion"
-	case hasAnyPrefix(name, "cpu_model", "cpu_indicator_init", "cpu_features"):
+	case prefix.Any(name, "cpu_model", "cpu_indicator_init", "cpu_features"):
 		return "CPU feature detection"
-	case hasAnyPrefix(name, "aarch64_cas", "aarch64_swp", "aarch64_ld", "aarch64_have_lse"):
+	case prefix.Any(name, "aarch64_cas", "aarch64_swp", "aarch64_ld", "aarch64_have_lse"):
 		return "an AArch64 outline atomic"
-	case hasAnyPrefix(name, "aeabi_", "gnu_thumb1_case_"):
+	case prefix.Any(name, "aeabi_", "gnu_thumb1_case_"):
 		return "an ARM EABI helper"
 	case strings.HasPrefix(name, "sync_"):
 		return "an atomic operation"

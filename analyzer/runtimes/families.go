@@ -6,6 +6,8 @@ package runtimes
 import (
 	"slices"
 	"strings"
+
+	"rules_elfcheck/analyzer/internal/prefix"
 )
 
 // A Family is a kind of runtime library.
@@ -60,10 +62,6 @@ func (f Family) Describe() string {
 	return ""
 }
 
-func hasAnyPrefix(text string, prefixes ...string) bool {
-	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
-}
-
 // Classify returns a symbol's family and purpose, where its name shows them.
 func Classify(symbol string) (Family, string) {
 	if purpose := builtinPurpose(symbol); purpose != "" {
@@ -73,7 +71,7 @@ func Classify(symbol string) (Family, string) {
 		return Math, "a vector variant of a math function, which the compiler calls under -ffast-math"
 	}
 	for _, rule := range prefixRules {
-		if hasAnyPrefix(symbol, rule.prefixes...) {
+		if prefix.Any(symbol, rule.prefixes...) {
 			return rule.family, rule.family.Describe()
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"rules_elfcheck/analyzer/filetree"
+	"rules_elfcheck/analyzer/internal/prefix"
 	"rules_elfcheck/analyzer/loader"
 )
 
@@ -60,7 +61,7 @@ var knownLibraries = [...]knownLibrary{
 func identify(fileName string) knownLibrary {
 	for _, known := range knownLibraries {
 		rest, ok := strings.CutPrefix(fileName, "lib"+known.stem)
-		if ok && (hasAnyPrefix(rest, ".so", ".a") || known.vendor == LLVM && strings.HasPrefix(rest, "-")) {
+		if ok && (prefix.Any(rest, ".so", ".a") || known.vendor == LLVM && strings.HasPrefix(rest, "-")) {
 			return known
 		}
 	}
