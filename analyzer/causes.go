@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"strings"
 
-	"rules_elfcheck/analyzer/elffile"
-	"rules_elfcheck/analyzer/internal/prefix"
-	"rules_elfcheck/analyzer/loader"
 	"rules_elfcheck/analyzer/report"
+	"rules_elfcheck/internal/elffile"
+	"rules_elfcheck/internal/loader"
+	"rules_elfcheck/internal/prefix"
 )
 
 // evidence is what the loaded objects hold that is almost a wanted symbol.

@@ -9,14 +9,14 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"rules_elfcheck/analyzer/elffile"
-	"rules_elfcheck/analyzer/filetree"
-	"rules_elfcheck/analyzer/internal/memo"
-	"rules_elfcheck/analyzer/loader"
-	"rules_elfcheck/analyzer/parallel"
-	"rules_elfcheck/analyzer/python"
+	"rules_elfcheck/analyzer/internal/python"
 	"rules_elfcheck/analyzer/report"
-	"rules_elfcheck/analyzer/runtimes"
+	"rules_elfcheck/internal/elffile"
+	"rules_elfcheck/internal/filetree"
+	"rules_elfcheck/internal/loader"
+	"rules_elfcheck/internal/memo"
+	"rules_elfcheck/internal/parallel"
+	"rules_elfcheck/internal/runtimes"
 )
 
 // batchSize keeps the files that are mapped at once well below Linux's limit of 65,530.

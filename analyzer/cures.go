@@ -5,10 +5,10 @@ import (
 	"path"
 	"slices"
 
-	"rules_elfcheck/analyzer/filetree"
-	"rules_elfcheck/analyzer/loader"
 	"rules_elfcheck/analyzer/report"
-	"rules_elfcheck/analyzer/runtimes"
+	"rules_elfcheck/internal/filetree"
+	"rules_elfcheck/internal/loader"
+	"rules_elfcheck/internal/runtimes"
 )
 
 // catalog reads the candidate cures, the first time that there is something to cure.

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"sync"
 
-	"rules_elfcheck/analyzer/loader"
 	"rules_elfcheck/analyzer/report"
-	"rules_elfcheck/analyzer/runtimes"
+	"rules_elfcheck/internal/loader"
+	"rules_elfcheck/internal/runtimes"
 )
 
 // explainSymbols adds users, cures and causes to the findings about symbols. Only here are

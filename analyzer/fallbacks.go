@@ -3,8 +3,8 @@ package analyzer
 import (
 	"strings"
 
-	"rules_elfcheck/analyzer/filetree"
-	"rules_elfcheck/analyzer/python"
+	"rules_elfcheck/analyzer/internal/python"
+	"rules_elfcheck/internal/filetree"
 )
 
 // A sourceSet is where imports of a module are looked for.

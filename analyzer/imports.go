@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"rules_elfcheck/analyzer/elffile"
-	"rules_elfcheck/analyzer/loader"
-	"rules_elfcheck/analyzer/python"
+	"rules_elfcheck/analyzer/internal/python"
 	"rules_elfcheck/analyzer/report"
+	"rules_elfcheck/internal/elffile"
+	"rules_elfcheck/internal/loader"
 )
 
 // judgeImport checks what CPython asks of an extension module before and after dlopen.

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"rules_elfcheck/analyzer/elffile"
-	"rules_elfcheck/analyzer/filetree"
 	"rules_elfcheck/analyzer/report"
+	"rules_elfcheck/internal/elffile"
+	"rules_elfcheck/internal/filetree"
 )
 
 // cSourcesIn lists a folder once, since a library may name tens of thousands of sources.

@@ -4,9 +4,9 @@ import (
 	"path"
 	"strings"
 
-	"rules_elfcheck/analyzer/filetree"
-	"rules_elfcheck/analyzer/parallel"
-	"rules_elfcheck/analyzer/python"
+	"rules_elfcheck/analyzer/internal/python"
+	"rules_elfcheck/internal/filetree"
+	"rules_elfcheck/internal/parallel"
 )
 
 // An inputList holds the files that folders and wheels stand for.

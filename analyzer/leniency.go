@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	"rules_elfcheck/analyzer/filetree"
-	"rules_elfcheck/analyzer/loader"
-	"rules_elfcheck/analyzer/python"
+	"rules_elfcheck/analyzer/internal/python"
 	"rules_elfcheck/analyzer/report"
-	"rules_elfcheck/analyzer/runtimes"
+	"rules_elfcheck/internal/filetree"
+	"rules_elfcheck/internal/loader"
+	"rules_elfcheck/internal/runtimes"
 )
 
 // soften makes a warning of an error that the code which loads the file may prevent, and says how.

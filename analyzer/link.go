@@ -5,11 +5,11 @@ import (
 	"maps"
 	"slices"
 
-	"rules_elfcheck/analyzer/elffile"
-	"rules_elfcheck/analyzer/filetree"
-	"rules_elfcheck/analyzer/loader"
 	"rules_elfcheck/analyzer/report"
-	"rules_elfcheck/analyzer/runtimes"
+	"rules_elfcheck/internal/elffile"
+	"rules_elfcheck/internal/filetree"
+	"rules_elfcheck/internal/loader"
+	"rules_elfcheck/internal/runtimes"
 )
 
 // A linkObject is an object file's global symbols.

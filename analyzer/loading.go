@@ -6,10 +6,10 @@ import (
 	"path"
 	"slices"
 
-	"rules_elfcheck/analyzer/internal/prefix"
-	"rules_elfcheck/analyzer/loader"
 	"rules_elfcheck/analyzer/report"
-	"rules_elfcheck/analyzer/runtimes"
+	"rules_elfcheck/internal/loader"
+	"rules_elfcheck/internal/prefix"
+	"rules_elfcheck/internal/runtimes"
 )
 
 // absentLibraries are those whose symbols cannot be read.

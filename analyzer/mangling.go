@@ -8,7 +8,7 @@ import (
 
 	"github.com/ianlancetaylor/demangle"
 
-	"rules_elfcheck/analyzer/loader"
+	"rules_elfcheck/internal/loader"
 )
 
 // maxMangled is the longest name that is demangled. The work can be exponential in its length.

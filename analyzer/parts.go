@@ -4,9 +4,9 @@ import (
 	"debug/elf"
 	"path"
 
-	"rules_elfcheck/analyzer/elffile"
 	"rules_elfcheck/analyzer/report"
-	"rules_elfcheck/analyzer/runtimes"
+	"rules_elfcheck/internal/elffile"
+	"rules_elfcheck/internal/runtimes"
 )
 
 // eachObject calls visit for a part that is an ELF file, and for each member of one that is an archive.

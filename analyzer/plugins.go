@@ -3,9 +3,9 @@ package analyzer
 import (
 	"slices"
 
-	"rules_elfcheck/analyzer/internal/prefix"
-	"rules_elfcheck/analyzer/loader"
-	"rules_elfcheck/analyzer/python"
+	"rules_elfcheck/analyzer/internal/python"
+	"rules_elfcheck/internal/loader"
+	"rules_elfcheck/internal/prefix"
 )
 
 // A pluginKind is a well-known sort of host, known by the entry symbol of its plugins.

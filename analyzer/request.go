@@ -8,9 +8,9 @@ import (
 	"path"
 	"strings"
 
-	"rules_elfcheck/analyzer/filetree"
-	"rules_elfcheck/analyzer/loader"
-	"rules_elfcheck/analyzer/runtimes"
+	"rules_elfcheck/internal/filetree"
+	"rules_elfcheck/internal/loader"
+	"rules_elfcheck/internal/runtimes"
 )
 
 // An Origin says how a file came to be checked, which decides how much is taken for granted.

@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"rules_elfcheck/analyzer/elffile"
-	"rules_elfcheck/analyzer/filetree"
-	"rules_elfcheck/analyzer/loader"
-	"rules_elfcheck/analyzer/python"
+	"rules_elfcheck/analyzer/internal/python"
+	"rules_elfcheck/internal/elffile"
+	"rules_elfcheck/internal/filetree"
+	"rules_elfcheck/internal/loader"
 )
 
 var (

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"rules_elfcheck/analyzer/elffile"
-	"rules_elfcheck/analyzer/loader"
 	"rules_elfcheck/analyzer/report"
+	"rules_elfcheck/internal/elffile"
+	"rules_elfcheck/internal/loader"
 )
 
 // symbolsOf returns the symbols through which a file needs a version.

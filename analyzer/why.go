@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"rules_elfcheck/analyzer/filetree"
-	"rules_elfcheck/analyzer/loader"
 	"rules_elfcheck/analyzer/report"
-	"rules_elfcheck/analyzer/runtimes"
+	"rules_elfcheck/internal/filetree"
+	"rules_elfcheck/internal/loader"
+	"rules_elfcheck/internal/runtimes"
 )
 
 // Why traces one symbol, or one library, through the process of the request's only input.

@@ -9,11 +9,11 @@ import (
 	"slices"
 	"strings"
 
-	"rules_elfcheck/analyzer/atomicfile"
-	"rules_elfcheck/analyzer/flags"
 	"rules_elfcheck/analyzer/report"
 	"rules_elfcheck/gazelle/bazel"
 	"rules_elfcheck/gazelle/fix"
+	"rules_elfcheck/internal/atomicfile"
+	"rules_elfcheck/internal/flags"
 )
 
 // fix builds the reports of the visited packages, and edits their files in memory.

@@ -7,8 +7,8 @@ import (
 	"io"
 	"io/fs"
 
-	"rules_elfcheck/analyzer/atomicfile"
 	"rules_elfcheck/analyzer/report"
+	"rules_elfcheck/internal/atomicfile"
 )
 
 // Flags is how a command uses and maintains a baseline.

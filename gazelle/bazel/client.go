@@ -13,7 +13,7 @@ import (
 	"strings"
 	"syscall"
 
-	"rules_elfcheck/analyzer/flags"
+	"rules_elfcheck/internal/flags"
 )
 
 // repository is this module's canonical name. The BUILD file sets it.

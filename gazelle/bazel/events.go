@@ -12,8 +12,8 @@ import (
 	"slices"
 	"strings"
 
-	"rules_elfcheck/analyzer/parallel"
 	"rules_elfcheck/analyzer/report"
+	"rules_elfcheck/internal/parallel"
 )
 
 // An Outcome is what a build shows.

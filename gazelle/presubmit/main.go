@@ -13,10 +13,10 @@ import (
 	"slices"
 
 	"rules_elfcheck/analyzer/baseline"
-	"rules_elfcheck/analyzer/flags"
 	"rules_elfcheck/analyzer/report"
 	"rules_elfcheck/gazelle/bazel"
 	"rules_elfcheck/gazelle/fix"
+	"rules_elfcheck/internal/flags"
 )
 
 const usage = `Usage: bazel run @rules_elfcheck//:presubmit -- [flags] [PATTERN...] [-- -PATTERN...]

@@ -9,7 +9,7 @@ import (
 
 	"rules_elfcheck/analyzer"
 	"rules_elfcheck/analyzer/baseline"
-	"rules_elfcheck/analyzer/flags"
+	"rules_elfcheck/internal/flags"
 )
 
 const usage = `elfcheck tells whether ELF files will load, why not, and what cures it. It runs nothing.

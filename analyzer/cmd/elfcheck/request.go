@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"rules_elfcheck/analyzer"
-	"rules_elfcheck/analyzer/filetree"
-	"rules_elfcheck/analyzer/loader"
-	"rules_elfcheck/analyzer/runtimes"
+	"rules_elfcheck/internal/filetree"
+	"rules_elfcheck/internal/loader"
+	"rules_elfcheck/internal/runtimes"
 )
 
 // A locator turns the paths that the user typed into paths of the machine or of the sysroot.

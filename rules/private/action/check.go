@@ -8,8 +8,8 @@ import (
 
 	"rules_elfcheck/analyzer"
 	"rules_elfcheck/analyzer/baseline"
-	"rules_elfcheck/analyzer/filetree"
 	"rules_elfcheck/analyzer/report"
+	"rules_elfcheck/internal/filetree"
 )
 
 // A hostedInput is an input, and the exec path of the program that loads it, if one is named.

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"rules_elfcheck/analyzer/flags"
+	"rules_elfcheck/internal/flags"
 )
 
 // A linkLine is what a compiler driver would pass to the linker.

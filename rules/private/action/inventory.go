@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"path"
 
-	"rules_elfcheck/analyzer/filetree"
+	"rules_elfcheck/internal/filetree"
 )
 
 // A watchedMachine is the machine's file system, less the files that machine.bzl does not list

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"sync"
 
-	"rules_elfcheck/analyzer/elffile"
 	"rules_elfcheck/analyzer/report"
-	"rules_elfcheck/analyzer/runtimes"
+	"rules_elfcheck/internal/elffile"
+	"rules_elfcheck/internal/runtimes"
 )
 
 // A labeler turns the findings of one file into Bazel's terms: targets, and deps to add.

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"sync"
 
-	"rules_elfcheck/analyzer/filetree"
+	"rules_elfcheck/internal/filetree"
 )
 
 const (

@@ -7,11 +7,11 @@ import (
 	"strings"
 
 	"rules_elfcheck/analyzer"
-	"rules_elfcheck/analyzer/filetree"
-	"rules_elfcheck/analyzer/flags"
-	"rules_elfcheck/analyzer/loader"
 	"rules_elfcheck/analyzer/report"
-	"rules_elfcheck/analyzer/runtimes"
+	"rules_elfcheck/internal/filetree"
+	"rules_elfcheck/internal/flags"
+	"rules_elfcheck/internal/loader"
+	"rules_elfcheck/internal/runtimes"
 )
 
 // checkFailedLink finds the cures of a link that has no output, from its command and its inputs.

@@ -9,10 +9,10 @@ import (
 	"slices"
 	"strings"
 
-	"rules_elfcheck/analyzer/elffile"
-	"rules_elfcheck/analyzer/filetree"
-	"rules_elfcheck/analyzer/loader"
-	"rules_elfcheck/analyzer/runtimes"
+	"rules_elfcheck/internal/elffile"
+	"rules_elfcheck/internal/filetree"
+	"rules_elfcheck/internal/loader"
+	"rules_elfcheck/internal/runtimes"
 )
 
 // A toolchain is what the probe learns. A relative path is one of the toolchain's declared files.

@@ -9,10 +9,10 @@ import (
 	"strings"
 
 	"rules_elfcheck/analyzer"
-	"rules_elfcheck/analyzer/filetree"
-	"rules_elfcheck/analyzer/loader"
 	"rules_elfcheck/analyzer/report"
-	"rules_elfcheck/analyzer/runtimes"
+	"rules_elfcheck/internal/filetree"
+	"rules_elfcheck/internal/loader"
+	"rules_elfcheck/internal/runtimes"
 )
 
 // A setting is the system that the build's files will load in.

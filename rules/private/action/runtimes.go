@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"rules_elfcheck/analyzer/elffile"
-	"rules_elfcheck/analyzer/filetree"
-	"rules_elfcheck/analyzer/runtimes"
+	"rules_elfcheck/internal/elffile"
+	"rules_elfcheck/internal/filetree"
+	"rules_elfcheck/internal/runtimes"
 )
 
 // A foundRuntime is the library that a target of //rules/runtimes links.

@@ -1,0 +1,244 @@
+package loader
+
+import (
+	"debug/elf"
+	"maps"
+	"slices"
+	"strings"
+
+	"rules_elfcheck/internal/filetree"
+)
+
+// An Object is a file in a process.
+type Object struct {
+	*File
+	// Path is the path that was opened.
+	Path filetree.Path
+	// Parent is the file that first needed it, if any.
+	Parent  *Object
+	FoundBy Source
+
+	needs []*Object
+}
+
+// origin is $ORIGIN.
+func (o *Object) origin() filetree.Path {
+	if o.FoundBy == AsProgram {
+		return o.Path.Real().Dir()
+	}
+	return o.Path.Dir()
+}
+
+// Closure returns the object and all that it needs, breadth first, as dlsym searches them.
+func (o *Object) Closure() []*Object {
+	closure, seen := []*Object{o}, map[*Object]bool{o: true}
+	for i := 0; i < len(closure); i++ {
+		for _, need := range closure[i].needs {
+			if !seen[need] {
+				closure, seen[need] = append(closure, need), true
+			}
+		}
+	}
+	return closure
+}
+
+// A Process is the result of starting a program, or of one dlopen after that. It does not change.
+type Process struct {
+	Libc *Libc
+	// Program is nil for the plain program.
+	Program *Object
+	// Plugin is the file that dlopen was given, unless it could not be opened.
+	Plugin *Object
+	// Host is the process before dlopen.
+	Host *Process
+	// Objects is the scope, in the order of lookup.
+	Objects []*Object
+	// Problems are those of this step alone, without the Host's.
+	Problems []Problem
+
+	system *System
+	loader *Object
+	// names holds the names that are settled. One that could not be loaded maps to nil.
+	names  map[string]*Object
+	byFile map[*File]*Object
+	// firstNew is the index of the first object that this step brought in.
+	firstNew int
+}
+
+func (s *System) newProcess(libc *Libc) *Process {
+	p := &Process{
+		Libc: libc, system: s, names: map[string]*Object{}, byFile: map[*File]*Object{},
+		loader: &Object{File: libc.File, Path: libc.Path, FoundBy: AsLoader},
+	}
+	p.names[libc.name] = p.loader
+	if libc.Flavor == Glibc {
+		p.names[libc.File.SOName] = p.loader
+	}
+	return p
+}
+
+func (p *Process) fail(problem Problem) { p.Problems = append(p.Problems, problem) }
+
+func (p *Process) add(object *Object) *Object {
+	if p.byFile[object.File] == nil {
+		p.byFile[object.File] = object
+		p.Objects = append(p.Objects, object)
+		if p.Libc.Flavor == Glibc && object.SOName != "" && p.names[object.SOName] == nil {
+			p.names[object.SOName] = object
+		}
+	}
+	return object
+}
+
+// start loads the preloads, the needs of the plain program, and all that any file needs.
+func (p *Process) start(plainNeeds []string) {
+	for _, preload := range p.system.allPreloads(p.Libc) {
+		before := len(p.Problems)
+		asker := choose(p.Libc.Flavor == Glibc, p.Program, nil)
+		if preload.Path.IsZero() {
+			p.require(asker, preload.Name)
+		} else {
+			p.admit(asker, preload.Name, p.openExactly(preload.Path))
+		}
+		for i := before; i < len(p.Problems); i++ {
+			p.Problems[i].Kind = IgnoredPreload
+			delete(p.names, preload.Name)
+		}
+	}
+	for _, name := range plainNeeds {
+		p.require(nil, name)
+	}
+	p.link()
+}
+
+// Open returns the process after dlopen(plugin, RTLD_NOW).
+func (p *Process) Open(plugin filetree.Path) *Process {
+	after := &Process{
+		Libc: p.Libc, Program: p.Program, Host: p, system: p.system, loader: p.loader,
+		Objects: slices.Clip(p.Objects), names: maps.Clone(p.names), byFile: maps.Clone(p.byFile), firstNew: len(p.Objects),
+	}
+	file, err := p.system.Files.Open(plugin)
+	found := result{file: file, path: plugin, source: AsPlugin}
+	if err == nil {
+		found.refusal, _ = after.refuse(file)
+	}
+	if found.refusal != "" {
+		after.fail(Problem{Kind: Unloadable, Object: &Object{File: file, Path: plugin}, Reason: found.refusal})
+		return after
+	}
+	after.Plugin = after.admit(choose(p.Libc.Flavor == Musl, p.Program, nil), "", found)
+	after.link()
+	return after
+}
+
+// New returns the objects that this step brought in.
+func (p *Process) New() []*Object { return p.Objects[p.firstNew:] }
+
+// Loaded returns the object that answers to a needed name.
+func (p *Process) Loaded(name string) *Object {
+	if p.Libc.Flavor == Musl && isMuslItself(name) {
+		return p.loader
+	}
+	return p.names[name]
+}
+
+func (p *Process) link() {
+	for i := p.firstNew; i < len(p.Objects); i++ {
+		p.loadDependencies(p.Objects[i])
+	}
+	for _, object := range p.New() {
+		p.bind(object)
+	}
+	p.checkStaticTLS()
+	p.checkSanitizerOrder()
+}
+
+func (p *Process) loadDependencies(object *Object) {
+	object.needs = slices.Grow(object.needs, len(object.Dependencies))
+	for _, dependency := range object.Dependencies {
+		if dependency.Tag != elf.DT_NEEDED && p.Libc.Flavor == Musl {
+			continue
+		}
+		before := len(p.Problems)
+		if need := p.require(object, dependency.Name); need != nil {
+			object.needs = append(object.needs, need)
+		} else if dependency.Tag == elf.DT_AUXILIARY && len(p.Problems) > before {
+			p.Problems = p.Problems[:before]
+			delete(p.names, dependency.Name)
+		}
+	}
+}
+
+// require returns the object for a name, loading it if need be, or records why there is none.
+func (p *Process) require(asker *Object, name string) *Object {
+	if object := p.Loaded(name); object != nil {
+		return p.admitLoaded(object)
+	}
+	if _, failed := p.names[name]; failed {
+		return nil
+	}
+	found := (&search{Process: p, asker: asker, name: name}).run()
+	if found.file == nil {
+		// Recording costs allocations, so only a search that failed is repeated with it.
+		found = (&search{Process: p, asker: asker, name: name, recording: true}).run()
+	}
+	return p.admit(asker, name, found)
+}
+
+// admitLoaded puts the loader in the scope at its first mention. Each process has its own copy,
+// since loading fills in an object's needs.
+func (p *Process) admitLoaded(object *Object) *Object {
+	if object == p.loader && p.byFile[object.File] == nil {
+		own := *object
+		object = &own
+	}
+	return p.byFile[p.add(object).File]
+}
+
+func (p *Process) admit(asker *Object, name string, found result) *Object {
+	var object *Object
+	switch {
+	case found.file == nil:
+		kind := choose(found.undeclared, UndeclaredLibrary, MissingLibrary)
+		p.fail(Problem{Kind: kind, Object: asker, Library: name, Search: found.steps})
+	case found.refusal != "":
+		p.fail(Problem{Kind: Unloadable, Object: asker, Library: name, Reason: found.path.String() + ": " + found.refusal})
+	case p.byFile[found.file] != nil:
+		object = p.byFile[found.file]
+	case found.file == p.loader.File || p.Libc.Flavor == Musl && isAnotherMusl(found.file):
+		object = p.admitLoaded(p.loader)
+	default:
+		object = p.add(&Object{File: found.file, Path: found.path, Parent: asker, FoundBy: found.source})
+	}
+	// A name with $ORIGIN means another file to each asker.
+	if object == nil || !strings.Contains(name, "$") {
+		p.names[name] = object
+	}
+	return object
+}
+
+func isMuslItself(name string) bool {
+	stem, _, hasDot := strings.Cut(name, ".")
+	return hasDot && slices.Contains([]string{"libc", "libm", "libpthread", "librt", "libdl", "libutil", "libxnet"}, stem)
+}
+
+func isAnotherMusl(file *File) bool {
+	_, starts := Musl.Find(file.File, Named("__libc_start_main"))
+	_, hasStdin := Musl.Find(file.File, Named("stdin"))
+	return starts && hasStdin
+}
+
+// checkSanitizerOrder models the one constructor that is known to end the process.
+func (p *Process) checkSanitizerOrder() {
+	firstLibrary := choose(p.Program != nil, 1, 0)
+	for i, object := range p.New() {
+		if IsAddressSanitizer(object) && p.firstNew+i != firstLibrary {
+			p.fail(Problem{Kind: SanitizerTooLate, Object: choose(object.Parent != nil, object.Parent, object), Provider: object})
+		}
+	}
+}
+
+// IsAddressSanitizer reports whether the object is the shared runtime of AddressSanitizer.
+func IsAddressSanitizer(object *Object) bool {
+	return strings.HasPrefix(object.SOName, "libasan.so") || strings.HasPrefix(object.SOName, "libclang_rt.asan")
+}
