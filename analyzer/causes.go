@@ -37,14 +37,14 @@ func hiddenIn(objects []*loader.Object, wanted map[string]bool) map[string]*load
 }
 
 // describeEntries says why a file's dynamic symbols of the wanted name do not serve the reference.
-func describeEntries(object *loader.Object, reference *loader.Reference, flavor loader.Flavor) string {
+func describeEntries(object *loader.Object, reference *loader.Reference, libcKind loader.LibcKind) string {
 	var flaws []string
 	object.Lookup(reference.Name, func(index uint32, symbol elffile.Symbol) bool {
 		switch version := object.SymbolVersion(index); {
 		case !symbol.Defined():
 		case symbol.Hidden() || symbol.Binding() == elf.STB_LOCAL:
 			flaws = append(flaws, "a hidden entry")
-		case symbol.Type() == elf.STT_GNU_IFUNC && flavor == loader.Musl:
+		case symbol.Type() == elf.STT_GNU_IFUNC && libcKind == loader.Musl:
 			flaws = append(flaws, "an indirect function, which musl does not see")
 		case version.Version != nil && version.Hidden:
 			flaws = append(flaws, "the retired version "+version.Name)
@@ -72,14 +72,14 @@ func (j *judgement) explainCause(f *report.Finding, p loader.Problem, parts *par
 	}
 	f.Advice = cmp.Or(advice, f.Advice, "link the library or source file that defines it")
 	if f.Family == "" && !j.isProgram() && !j.hasHost() {
-		f.Advice += "; if the program that loads it defines it, " + j.Settings.Host
+		f.Advice += "; if the program that loads it defines it, " + j.Hints.Host
 	}
 }
 
 func (j *judgement) causeInProcess(symbol string, p loader.Problem, clues *evidence) (cause, advice string) {
-	flavor := j.process.Libc.Flavor
+	libcKind := j.process.Libc.Kind
 	for _, object := range j.process.Objects {
-		if flaws := describeEntries(object, p.Reference, flavor); flaws != "" && object != p.Object {
+		if flaws := describeEntries(object, p.Reference, libcKind); flaws != "" && object != p.Object {
 			return fmt.Sprintf("%s has it only as %s", object.Path, flaws), "link against the library that it will run with"
 		}
 	}
@@ -90,7 +90,7 @@ func (j *judgement) causeInProcess(symbol string, p loader.Problem, clues *evide
 		}
 		return fmt.Sprintf("%s defines it, but it is hidden: it is not among that file's exports", holder.Path), advice
 	}
-	if builtFor, known := loader.FlavorOf(p.Object.File.File); known && builtFor == loader.Glibc && flavor == loader.Musl {
+	if builtFor, known := loader.LibcKindOf(p.Object.File.File); known && builtFor == loader.Glibc && libcKind == loader.Musl {
 		return p.Object.Path.String() + " was built for glibc, and the process uses musl", "build it for musl"
 	}
 	return clues.lookalikes.explain(symbol)

@@ -131,9 +131,9 @@ func (c *checker) describeRefusal(err error) report.Finding {
 	finding := report.Finding{Kind: report.Unverified, Severity: report.Warning, Message: describeError(err)}
 	switch {
 	case errors.Is(err, filetree.ErrUndeclared):
-		finding.Advice = c.Settings.Undeclared
+		finding.Advice = c.Hints.Undeclared
 	case errors.As(err, new(*loader.NoLibcError)):
-		finding.Advice = c.Settings.Sysroot
+		finding.Advice = c.Hints.Sysroot
 	}
 	return finding
 }

@@ -20,7 +20,7 @@ func (c *checker) catalog(libc *loader.Libc) *runtimes.Catalog {
 			reader.Folders, foreign = runtimeFolders(c.Root, libc), crossArchives(c.Root, libc)
 		}
 		candidates := slices.Concat(c.Runtimes, runtimes.In(reader.Folders, libc.Machine), foreign)
-		return runtimes.NewCatalog(reader, candidates, libc.File.Header, libc.Flavor)
+		return runtimes.NewCatalog(reader, candidates, libc.File.Header, libc.Kind)
 	})
 }
 
@@ -32,7 +32,7 @@ func runtimeFolders(root filetree.Tree, libc *loader.Libc) []filetree.Path {
 
 // crossArchives returns the static runtimes of this machine's compilers for a sysroot's machine.
 func crossArchives(root filetree.Tree, libc *loader.Libc) []runtimes.Candidate {
-	machine := filetree.Path{Tree: filetree.Machine{}, Name: "/"}
+	machine := filetree.Path{Tree: filetree.HostFS{}, Name: "/"}
 	if root == machine.Tree {
 		return nil
 	}
@@ -42,18 +42,18 @@ func crossArchives(root filetree.Tree, libc *loader.Libc) []runtimes.Candidate {
 }
 
 // applyCures gives a finding its cures and what they show of the symbol.
-func applyCures(f *report.Finding, cures []runtimes.Cure) {
+func applyCures(f *report.Finding, cures []runtimes.Provider) {
 	family, meaning := runtimes.Classify(f.Symbol)
 	if family == "" && len(cures) > 0 {
 		family, meaning = cures[0].Family, cures[0].Family.Describe()
 	}
 	f.Family, f.Meaning, f.Demangled = string(family), meaning, demangled(f.Symbol)
 	for _, cure := range cures {
-		f.Cures = append(f.Cures, describeCure(cure))
+		f.Providers = append(f.Providers, describeProvider(cure))
 	}
 	switch {
 	case family == runtimes.Sanitizer && len(cures) > 0:
-		f.Advice = "build the program that loads it with the same -fsanitize flag, or preload " + f.Cures[0].Library
+		f.Advice = "build the program that loads it with the same -fsanitize flag, or preload " + f.Providers[0].Library
 	case family == runtimes.Sanitizer:
 		f.Advice = "build the program that loads it with the same -fsanitize flag"
 	case family == runtimes.Coverage:
@@ -65,20 +65,20 @@ func applyCures(f *report.Finding, cures []runtimes.Cure) {
 	}
 }
 
-func describeCure(cure runtimes.Cure) report.Cure {
-	described := report.Cure{Library: cure.Path.String(), Label: cure.Label, Shared: cure.Shared}
+func describeProvider(cure runtimes.Provider) report.Provider {
+	described := report.Provider{Library: cure.Path.String(), Label: cure.Label, Shared: cure.Shared}
 	for _, need := range cure.Needs {
-		next := describeCure(need.Cure)
+		next := describeProvider(need.Provider)
 		next.Symbol, next.Needs = need.Symbol, nil
 		described.Needs = append(described.Needs, next)
 	}
 	return described
 }
 
-func describeLinking(cure runtimes.Cure) string {
+func describeLinking(cure runtimes.Provider) string {
 	advice := fmt.Sprintf("link it with %s, after the objects that use it", cure.Path)
 	for _, need := range cure.Needs {
-		advice += fmt.Sprintf(", and then with %s for %s", need.Cure.Path, need.Symbol)
+		advice += fmt.Sprintf(", and then with %s for %s", need.Provider.Path, need.Symbol)
 	}
 	if cure.Family.HoldsState() && !cure.Shared {
 		advice += "; it holds process-wide state, so that is safe only if no other file in the process has a copy"

@@ -38,7 +38,7 @@ func (j *judgement) explainSymbols() {
 		case f.Kind == report.BorrowedSymbol:
 			f.Meaning += "; another host may not have it"
 			continue
-		case len(f.Cures) > 0:
+		case len(f.Providers) > 0:
 		case pythonPlugin.isAPI(f.Symbol) && j.hasHost() && j.isExtension():
 			f.Meaning = "part of Python's C API"
 			j.explainAPISymbol(f, interpreters)
@@ -54,7 +54,7 @@ func (j *judgement) explainSymbols() {
 	}
 }
 
-func (j *judgement) findCures(parts map[string]*partFacts) map[string][]runtimes.Cure {
+func (j *judgement) findCures(parts map[string]*partFacts) map[string][]runtimes.Provider {
 	query := runtimes.Query{Symbols: map[string]runtimes.Compiler{}, Available: j.canCountOn}
 	compilers := map[*loader.File]runtimes.Compiler{}
 	for i, problem := range j.unexplained {
@@ -70,9 +70,9 @@ func (j *judgement) findCures(parts map[string]*partFacts) map[string][]runtimes
 			query.Symbols[symbol] = cmp.Or(parts[symbol].compiler, compilers[file])
 		}
 	}
-	cures := j.catalog(j.process.Libc).Cures(query)
+	cures := j.catalog(j.process.Libc).Providers(query)
 	for symbol, list := range cures {
-		if cures[symbol] = slices.DeleteFunc(list, func(c runtimes.Cure) bool { return c.IsAmong(j.ownScope()) }); len(cures[symbol]) == 0 {
+		if cures[symbol] = slices.DeleteFunc(list, func(c runtimes.Provider) bool { return c.IsAmong(j.ownScope()) }); len(cures[symbol]) == 0 {
 			delete(cures, symbol)
 		}
 	}

@@ -40,7 +40,7 @@ func (j *judgement) judgeSuffix(name python.FileName) {
 		return j.Path.Dir().Join(strings.TrimSuffix(j.Path.Base(), name.Suffix) + suffix).Exists()
 	})
 	if hasTwin && j.Origin != Named || j.Origin == Linked && j.Host.IsZero() {
-		j.doubt(nil, j.Settings.Python, "it is for %s, and %s is %s", builtFor, j.interpreter.Path, j.interpreter.Build())
+		j.doubt(nil, j.Hints.Python, "it is for %s, and %s is %s", builtFor, j.interpreter.Path, j.interpreter.Build())
 		return
 	}
 	j.add(report.Finding{
@@ -94,7 +94,7 @@ func takesExportHook(build python.Build) bool {
 }
 
 func (j *judgement) usesPythonAPI() bool {
-	references, _ := j.file.References(j.process.Libc.Flavor)
+	references, _ := j.file.References(j.process.Libc.Kind)
 	return slices.ContainsFunc(references, pythonPlugin.isNamedBy)
 }
 

@@ -50,8 +50,8 @@ func (j *judgement) excuse(f *report.Finding) string {
 
 // isForAnotherSystem tells the copies that a package carries for other platforms.
 func (j *judgement) isForAnotherSystem() bool {
-	flavor, known := loader.FlavorOf(j.file.File)
-	return !j.file.IsForLinux() || known && j.Toolchain.Interpreter != "" && flavor != j.toolchainFlavor()
+	libcKind, known := loader.LibcKindOf(j.file.File)
+	return !j.file.IsForLinux() || known && j.Toolchain.Interpreter != "" && libcKind != j.toolchainLibcKind()
 }
 
 type packageKey struct {

@@ -22,12 +22,12 @@ type linkObject struct {
 	taken   bool
 }
 
-// CheckLink finds the runtime symbols for which a link of the input's Parts fails. It has no
+// CheckLink finds the runtime symbols for which a link of the input's LinkInputs fails. It has no
 // output to read, so it resolves as a linker would. The libraries are those that the driver adds.
 func CheckLink(request Request, libraries []filetree.Path) report.File {
 	c, input := &checker{Request: &request}, request.Inputs[0]
 	file := report.File{Path: input.Path.Name, Unlinked: true}
-	objects, header := readLinkObjects(input.Parts)
+	objects, header := readLinkObjects(input.LinkInputs)
 	undefined := resolveLink(objects)
 	reader := runtimes.Reader{Files: &c.files, Folders: c.RuntimeFolders}
 	var linked []*runtimes.Library
@@ -39,7 +39,7 @@ func CheckLink(request Request, libraries []filetree.Path) report.File {
 			}
 		}
 	}
-	libc, err := c.system(c.Root).Libc(header, c.toolchainFlavor())
+	libc, err := c.system(c.Root).Libc(header, c.toolchainLibcKind())
 	if err != nil {
 		return file
 	}
@@ -51,7 +51,7 @@ func CheckLink(request Request, libraries []filetree.Path) report.File {
 			query.Symbols[symbol] = users[0].compiler
 		}
 	}
-	for symbol, cures := range c.catalog(libc).Cures(query) {
+	for symbol, cures := range c.catalog(libc).Providers(query) {
 		file.Findings = append(file.Findings, describeUnlinked(file.Path, symbol, undefined[symbol], cures)...)
 	}
 	file.Findings = sorted(file.Findings)
@@ -59,7 +59,7 @@ func CheckLink(request Request, libraries []filetree.Path) report.File {
 }
 
 // describeUnlinked gives one finding for the link's own objects, and one for each shared object.
-func describeUnlinked(output, symbol string, users []*linkObject, cures []runtimes.Cure) []report.Finding {
+func describeUnlinked(output, symbol string, users []*linkObject, cures []runtimes.Provider) []report.Finding {
 	finding := report.Finding{
 		Kind: report.UnresolvedSymbol, Severity: report.Error, Symbol: symbol, Object: output,
 		Message: "its link fails on the undefined symbol " + symbol,
@@ -81,7 +81,7 @@ func describeUnlinked(output, symbol string, users []*linkObject, cures []runtim
 	return findings
 }
 
-func readLinkObjects(parts []Part) (objects []*linkObject, header elffile.Header) {
+func readLinkObjects(parts []LinkInput) (objects []*linkObject, header elffile.Header) {
 	for _, part := range parts {
 		eachObject(part, func(name string, content []byte) {
 			parsed, err := elffile.Parse(content)

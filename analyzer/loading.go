@@ -83,11 +83,11 @@ func (j *judgement) describe(p loader.Problem) (report.Finding, bool) {
 	switch p.Kind {
 	case loader.MissingLibrary:
 		f.Kind, f.Message, f.Search = report.MissingLibrary, "missing library "+p.Library, describeSearch(p.Search)
-		f.Advice = "ship it where a run path leads, or " + j.Settings.LibraryPath
+		f.Advice = "ship it where a run path leads, or " + j.Hints.LibraryPath
 		return f, !j.acceptsLibrary(p.Library)
 	case loader.UndeclaredLibrary:
 		f.Kind, f.Severity, f.Search = report.Unverified, report.Warning, describeSearch(p.Search)
-		f.Message, f.Advice = p.Library+" is on this machine, but is not a declared input", j.Settings.Undeclared
+		f.Message, f.Advice = p.Library+" is on this machine, but is not a declared input", j.Hints.Undeclared
 		return f, !j.acceptsLibrary(p.Library)
 	case loader.IgnoredPreload:
 		f.Kind, f.Severity, f.Search = report.MissingLibrary, report.Warning, describeSearch(p.Search)
@@ -169,19 +169,19 @@ func (j *judgement) judgeUndefined(problems []loader.Problem, absent absentLibra
 		}
 	}
 	if len(trusted) > 0 {
-		setting := j.Settings.Host
+		setting := j.Hints.Host
 		if j.isExtension() {
-			setting = j.Settings.Python
+			setting = j.Hints.Python
 		}
 		j.doubt(trusted, setting, "%s of %s taken on trust, since %s", report.Plural(len(trusted), "symbol"), j.plugin.api,
 			cmp.Or(j.whyNoHost, "there is no host to read"))
 	}
 	if len(leftToLoader) > 0 {
-		j.doubt(leftToLoader, j.Settings.Allow, "%s left to whatever loads it, since it is no extension module and none here needs it",
+		j.doubt(leftToLoader, j.Hints.Allow, "%s left to whatever loads it, since it is no extension module and none here needs it",
 			report.Plural(len(leftToLoader), "undefined symbol"))
 	}
 	if len(doubtful) > 0 && len(absent.unreported) > 0 {
-		j.doubt(doubtful, fmt.Sprintf("%s; or %s", j.Settings.LibraryPath, j.Settings.Allow), "%s left to %s, which cannot be read",
+		j.doubt(doubtful, fmt.Sprintf("%s; or %s", j.Hints.LibraryPath, j.Hints.Allow), "%s left to %s, which cannot be read",
 			report.Plural(len(doubtful), "symbol"), report.Some(absent.unreported, 3))
 	}
 }
@@ -198,20 +198,20 @@ func (j *judgement) judgeLuck() {
 	if plugin == nil || j.isCopy || !j.hasHost() && len(j.Preloads) == 0 {
 		return
 	}
-	references, _ := j.file.References(j.process.Libc.Flavor)
+	references, _ := j.file.References(j.process.Libc.Kind)
 	for i, reference := range references {
 		symbol := reference.Name.String()
 		if reference.Optional || !runtimes.IsBuiltin(symbol) || j.allows(symbol) {
 			continue
 		}
-		lender, _ := j.process.Lookup(j.process.Objects, &references[i])
-		if mine, _ := j.process.Lookup(j.ownScope(), &references[i]); lender == nil || mine != nil {
+		provider, _ := j.process.Lookup(j.process.Objects, &references[i])
+		if mine, _ := j.process.Lookup(j.ownScope(), &references[i]); provider == nil || mine != nil {
 			continue
 		}
-		j.unexplained[len(j.findings)] = loader.Problem{Object: plugin, Reference: &references[i], Provider: lender}
+		j.unexplained[len(j.findings)] = loader.Problem{Object: plugin, Reference: &references[i], Provider: provider}
 		j.add(report.Finding{
 			Kind: report.BorrowedSymbol, Severity: report.Warning, Symbol: symbol, Object: j.Path.String(),
-			Message: fmt.Sprintf("%s binds only because the host has loaded %s", symbol, lender.Path.Base()),
+			Message: fmt.Sprintf("%s binds only because the host has loaded %s", symbol, provider.Path.Base()),
 		})
 	}
 }

@@ -10,7 +10,7 @@ import (
 )
 
 // eachObject calls visit for a part that is an ELF file, and for each member of one that is an archive.
-func eachObject(part Part, visit func(name string, content []byte)) {
+func eachObject(part LinkInput, visit func(name string, content []byte)) {
 	_ = part.Path.Use(func(content []byte) { // A part that cannot be read tells nothing.
 		archive, err := elffile.ParseArchive(content)
 		if err != nil {
@@ -37,14 +37,14 @@ func (s *subject) readParts(wanted map[string]bool) map[string]*partFacts {
 	for symbol := range wanted {
 		facts[symbol] = &partFacts{}
 	}
-	if len(s.Parts) == 0 {
+	if len(s.LinkInputs) == 0 {
 		return facts
 	}
 	inOutput := map[string]bool{}
 	for name, symbol := range elffile.ParseSections(s.file.Bytes).Symbols() {
 		inOutput[string(name)] = symbol.Defined()
 	}
-	for _, part := range s.Parts {
+	for _, part := range s.LinkInputs {
 		eachObject(part, func(name string, content []byte) {
 			user := report.User{Object: name, Label: part.Label}
 			if shared, err := elffile.Parse(content); err == nil && shared.HasDynamic {

@@ -40,13 +40,13 @@ func defines(file *loader.File, symbol string) bool {
 }
 
 // pluginKindOf reads a file's whole table of exports only if it uses some host's API.
-func pluginKindOf(s *subject, flavor loader.Flavor) *pluginKind {
+func pluginKindOf(s *subject, libcKind loader.LibcKind) *pluginKind {
 	name, importable := python.ParseFileName(s.Path)
 	function, hook := name.InitSymbols()
 	if importable && (name.IsTagged() || defines(s.file, function) || defines(s.file, hook)) {
 		return pythonPlugin
 	}
-	references, _ := s.file.References(flavor)
+	references, _ := s.file.References(libcKind)
 	for _, kind := range []*pluginKind{pythonPlugin, nodePlugin, luaPlugin} {
 		if !slices.ContainsFunc(references, kind.isNamedBy) {
 			continue

@@ -36,8 +36,8 @@ type Input struct {
 	ForPython bool
 	// Excuse, if set, says why all but a missing builtin is only a warning for this file.
 	Excuse string
-	// Parts are what the file was linked from, and the libraries that lie near it.
-	Parts []Part
+	// LinkInputs are what the file was linked from, and the libraries that lie near it.
+	LinkInputs []LinkInput
 	// Originals are files that are checked elsewhere, and of which this one may be a copy.
 	Originals []filetree.Path
 
@@ -50,8 +50,8 @@ type Input struct {
 	isInWheel     bool
 }
 
-// A Part is an object file, an archive or a shared object.
-type Part struct {
+// A LinkInput is an object file, an archive or a shared object.
+type LinkInput struct {
 	Path  filetree.Path
 	Label string
 	// Lazy marks one that a link takes only if it needs something from it.
@@ -91,13 +91,13 @@ type Request struct {
 	// since a baseline may accept that library.
 	AllBuiltins bool
 
-	Settings Settings
+	Hints Hints
 	// Progress, if set, is called from any goroutine as files are finished.
 	Progress func(done, total int)
 }
 
-// Settings tell the user, in the caller's terms, how to supply what the check lacks.
-type Settings struct {
+// Hints tell the user, in the caller's terms, how to supply what the check lacks.
+type Hints struct {
 	Host, Python, Sysroot, Allow, LibraryPath, Undeclared string
 }
 

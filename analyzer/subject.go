@@ -84,41 +84,41 @@ func (c *checker) load(input Input) (*subject, error) {
 		s.process, err = c.system(c.Root).Start(input.Path)
 		return s, err
 	}
-	flavor := c.flavorFor(file)
+	libcKind := c.libcKindFor(file)
 	// Under a name that Python would not import, being a plugin matters only if something is lacking.
 	_, importable := python.ParseFileName(input.Path)
 	if importable {
-		s.plugin = pluginKindOf(s, flavor)
+		s.plugin = pluginKindOf(s, libcKind)
 	}
-	if err := c.openInHost(s, flavor); err != nil || len(s.process.Problems) == 0 {
+	if err := c.openInHost(s, libcKind); err != nil || len(s.process.Problems) == 0 {
 		return s, err
 	}
 	if !importable {
-		s.plugin = pluginKindOf(s, flavor)
+		s.plugin = pluginKindOf(s, libcKind)
 	}
-	if _, known := loader.FlavorOf(file.File); !known && !s.hasHost() && slices.ContainsFunc(s.process.New(), isForMusl) {
+	if _, known := loader.LibcKindOf(file.File); !known && !s.hasHost() && slices.ContainsFunc(s.process.New(), isForMusl) {
 		return s, c.openInHost(s, loader.Musl)
 	}
 	if !importable && s.plugin != nil {
-		return s, c.openInHost(s, flavor)
+		return s, c.openInHost(s, libcKind)
 	}
 	return s, nil
 }
 
-func (c *checker) openInHost(s *subject, flavor loader.Flavor) error {
-	host, err := c.hostOf(s, flavor)
+func (c *checker) openInHost(s *subject, libcKind loader.LibcKind) error {
+	host, err := c.hostOf(s, libcKind)
 	if err != nil {
 		return err
 	}
 	if s.process = host.Open(s.Path); len(s.process.Problems) > 0 && loader.Compatible(s.file.Header, host.Libc.File.Header) {
-		_, err = s.file.References(host.Libc.Flavor)
+		_, err = s.file.References(host.Libc.Kind)
 	}
 	return err
 }
 
 func isForMusl(object *loader.Object) bool {
-	flavor, _ := loader.FlavorOf(object.File.File)
-	return flavor == loader.Musl
+	libcKind, _ := loader.LibcKindOf(object.File.File)
+	return libcKind == loader.Musl
 }
 
 // hostOpens reports whether the user asks if the host can dlopen this very executable.
@@ -130,17 +130,17 @@ func (c *checker) hostOpens(s *subject) bool {
 	return host != s.file
 }
 
-func (c *checker) toolchainFlavor() loader.Flavor {
-	return loader.FlavorOfLoader(c.Toolchain.Interpreter)
+func (c *checker) toolchainLibcKind() loader.LibcKind {
+	return loader.LibcKindOfLoader(c.Toolchain.Interpreter)
 }
 
-// flavorFor returns the C library that a file was linked for, or else the likeliest.
-func (c *checker) flavorFor(file *loader.File) loader.Flavor {
-	if flavor, known := loader.FlavorOf(file.File); known {
-		return flavor
+// libcKindFor returns the C library that a file was linked for, or else the likeliest.
+func (c *checker) libcKindFor(file *loader.File) loader.LibcKind {
+	if libcKind, known := loader.LibcKindOf(file.File); known {
+		return libcKind
 	}
 	if c.Toolchain.Interpreter != "" {
-		return c.toolchainFlavor()
+		return c.toolchainLibcKind()
 	}
 	system := c.system(c.Root)
 	if _, err := system.Libc(file.Header, loader.Glibc); err != nil {
@@ -151,12 +151,12 @@ func (c *checker) flavorFor(file *loader.File) loader.Flavor {
 	return loader.Glibc
 }
 
-func (c *checker) plainHost(s *subject, flavor loader.Flavor) (*loader.Process, error) {
+func (c *checker) plainHost(s *subject, libcKind loader.LibcKind) (*loader.Process, error) {
 	if loader.IsForAndroid(s.file.File) {
 		return nil, errForAndroid
 	}
 	system := c.system(c.Root)
-	libc, err := system.Libc(s.file.Header, flavor)
+	libc, err := system.Libc(s.file.Header, libcKind)
 	if err != nil {
 		return nil, err
 	}
@@ -168,7 +168,7 @@ func (c *checker) plainHost(s *subject, flavor loader.Flavor) (*loader.Process, 
 }
 
 // hostOf starts the program that will dlopen the subject.
-func (c *checker) hostOf(s *subject, flavor loader.Flavor) (*loader.Process, error) {
+func (c *checker) hostOf(s *subject, libcKind loader.LibcKind) (*loader.Process, error) {
 	host := c.ownInterpreter(s)
 	if host == nil && !c.Host.IsZero() {
 		var err error
@@ -177,10 +177,10 @@ func (c *checker) hostOf(s *subject, flavor loader.Flavor) (*loader.Process, err
 		}
 	}
 	if host == nil && !c.Python.IsZero() && (s.isExtension() || s.isHelper()) {
-		host = c.toolchainInterpreter(s, flavor)
+		host = c.toolchainInterpreter(s, libcKind)
 	}
 	if host == nil {
-		return c.plainHost(s, flavor)
+		return c.plainHost(s, libcKind)
 	}
 	if s.isExtension() {
 		s.interpreter = c.interpreters.Get(host, python.InterpreterIn)
@@ -229,7 +229,7 @@ func (c *checker) ownInterpreter(s *subject) *loader.Process {
 }
 
 // toolchainInterpreter returns nil for an interpreter that could not be the subject's host.
-func (c *checker) toolchainInterpreter(s *subject, flavor loader.Flavor) *loader.Process {
+func (c *checker) toolchainInterpreter(s *subject, libcKind loader.LibcKind) *loader.Process {
 	root := c.Root
 	if c.PythonRoot != nil {
 		root = c.PythonRoot
@@ -238,8 +238,8 @@ func (c *checker) toolchainInterpreter(s *subject, flavor loader.Flavor) *loader
 	switch {
 	case err != nil:
 		s.whyNoHost = fmt.Sprintf("%s cannot be read: %s", c.Python, describeError(err))
-	case host.Libc.Flavor != flavor || !loader.Compatible(host.Libc.File.Header, s.file.Header):
-		s.whyNoHost = fmt.Sprintf("%s is for %s on %s", c.Python, host.Libc.Flavor, host.Libc.Machine.Name)
+	case host.Libc.Kind != libcKind || !loader.Compatible(host.Libc.File.Header, s.file.Header):
+		s.whyNoHost = fmt.Sprintf("%s is for %s on %s", c.Python, host.Libc.Kind, host.Libc.Machine.Name)
 	default:
 		return host
 	}

@@ -39,14 +39,14 @@ func Why(request Request, name string) (*report.Trace, error) {
 }
 
 func (c *checker) trace(s *subject, trace *report.Trace) {
-	process, flavor := s.process, s.process.Libc.Flavor
+	process, libcKind := s.process, s.process.Libc.Kind
 	if library := process.Loaded(trace.Name); library != nil {
 		traceLibrary(process, library, trace)
 		return
 	}
 	var chosen *loader.Reference
 	for _, object := range process.Objects {
-		references, _ := object.References(flavor)
+		references, _ := object.References(libcKind)
 		for i, reference := range references {
 			if symbol := reference.Name.String(); symbol == trace.Name || isSpelledAs(symbol, trace.Name) {
 				if trace.Name = symbol; chosen == nil || object.File == s.file {
@@ -61,7 +61,7 @@ func (c *checker) trace(s *subject, trace *report.Trace) {
 	provider, _ := process.Lookup(process.Objects, chosen)
 	for _, object := range process.Objects {
 		trace.Searched = append(trace.Searched, report.Searched{
-			Object: object.Path.String(), FoundBy: string(object.FoundBy), Has: describeHolding(object, provider, chosen, flavor),
+			Object: object.Path.String(), FoundBy: string(object.FoundBy), Has: describeHolding(object, provider, chosen, libcKind),
 		})
 	}
 	if provider != nil {
@@ -69,8 +69,8 @@ func (c *checker) trace(s *subject, trace *report.Trace) {
 		return
 	}
 	query := runtimes.Query{Symbols: map[string]runtimes.Compiler{trace.Name: runtimes.CompilerOf(s.file.Bytes)}, Available: s.canCountOn}
-	for _, cure := range c.catalog(process.Libc).Cures(query)[trace.Name] {
-		trace.Cures = append(trace.Cures, describeCure(cure))
+	for _, cure := range c.catalog(process.Libc).Providers(query)[trace.Name] {
+		trace.Providers = append(trace.Providers, describeProvider(cure))
 	}
 }
 
@@ -99,14 +99,14 @@ func describeReferrer(object *loader.Object, reference loader.Reference) report.
 	return referrer
 }
 
-func describeHolding(object, provider *loader.Object, reference *loader.Reference, flavor loader.Flavor) string {
+func describeHolding(object, provider *loader.Object, reference *loader.Reference, libcKind loader.LibcKind) string {
 	if object == provider {
 		return "the definition that binds"
 	}
-	if _, ok := flavor.Find(object.File.File, reference); ok {
+	if _, ok := libcKind.Find(object.File.File, reference); ok {
 		return "a definition that is not used"
 	}
-	if flaws := describeEntries(object, reference, flavor); flaws != "" {
+	if flaws := describeEntries(object, reference, libcKind); flaws != "" {
 		return "only " + flaws
 	}
 	if len(hiddenIn([]*loader.Object{object}, map[string]bool{reference.Name.String(): true})) > 0 {

@@ -56,8 +56,8 @@ func (l *elfcheckLanguage) CheckFlags(flags *flag.FlagSet, _ *config.Config) err
 	return nil
 }
 
-func settingsOf(c *config.Config) directives.Settings {
-	settings, _ := c.Exts[name].(directives.Settings)
+func settingsOf(c *config.Config) directives.Hints {
+	settings, _ := c.Exts[name].(directives.Hints)
 	return settings
 }
 

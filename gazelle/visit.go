@@ -18,7 +18,7 @@ import (
 // A visit is a folder that Gazelle was asked to update.
 type visit struct {
 	pkg      string
-	settings directives.Settings
+	settings directives.Hints
 	// file is nil where the folder has no BUILD file yet.
 	file *rule.File
 	// path is the BUILD file that Gazelle may write, and onDisk what it held, if anything.
@@ -32,7 +32,7 @@ type visit struct {
 	afterEdits []byte
 }
 
-func newVisit(args language.GenerateArgs, settings directives.Settings) *visit {
+func newVisit(args language.GenerateArgs, settings directives.Hints) *visit {
 	v := &visit{pkg: args.Rel, settings: settings, file: args.File}
 	if v.file != nil {
 		v.path, v.onDisk, v.mayLink = v.file.Path, v.file.Content, mayLink(v.file)

@@ -109,10 +109,10 @@ type Finding struct {
 	Causes  []string `json:"causes,omitempty"`
 	Advice  string   `json:"advice,omitempty"`
 
-	Users  []User       `json:"users,omitempty"`
-	Search []SearchStep `json:"search,omitempty"`
-	Cures  []Cure       `json:"cures,omitempty"`
-	Edits  []Edit       `json:"edits,omitempty"`
+	Users     []User       `json:"users,omitempty"`
+	Search    []SearchStep `json:"search,omitempty"`
+	Providers []Provider   `json:"cures,omitempty"`
+	Edits     []Edit       `json:"edits,omitempty"`
 }
 
 // A User is an object file or library that refers to the symbol.
@@ -128,14 +128,14 @@ type SearchStep struct {
 	Outcome string `json:"outcome"`
 }
 
-// A Cure is a library that was read to define the symbol.
-type Cure struct {
+// A Provider is a library that was read to define the symbol.
+type Provider struct {
 	Library string `json:"library"`
 	Label   string `json:"label,omitempty"`
 	Shared  bool   `json:"shared,omitempty"`
 	// Needs are the cures of what this one leaves undefined. Each has the Symbol that it is for.
-	Needs  []Cure `json:"needs,omitempty"`
-	Symbol string `json:"symbol,omitempty"`
+	Needs  []Provider `json:"needs,omitempty"`
+	Symbol string     `json:"symbol,omitempty"`
 }
 
 // An Edit is a dep to add to one of Sites.

@@ -15,7 +15,7 @@ const (
 	mostAlikeWarnings = 1
 	mostNames         = 30
 	mostUsers         = 3
-	mostCures         = 3
+	mostProviders     = 3
 )
 
 // A Text writes findings for people.
@@ -49,7 +49,7 @@ func (t Text) File(file *File) {
 			continue
 		}
 		if f.Kind == UnresolvedSymbol {
-			key := likeness{f.Severity, f.Object, f.Family, first(f.Cures).Library, first(f.Users).Label}
+			key := likeness{f.Severity, f.Object, f.Family, first(f.Providers).Library, first(f.Users).Label}
 			if alike[key] = append(alike[key], cmp.Or(f.Demangled, f.Symbol)); len(alike[key]) == mostInFull(f.Severity)+1 {
 				order = append(order, key)
 			}
@@ -127,7 +127,7 @@ func (t Text) Finding(file *File, f *Finding, fallbacks []Place) {
 	t.Rows("it is", f.Meaning)
 	t.Rows("because", f.Causes...)
 	t.Search(f.Search)
-	t.Rows("found in", describeCures(f.Cures))
+	t.Rows("found in", describeProviders(f.Providers))
 	for _, place := range fallbacks[:min(len(fallbacks), mostUsers)] {
 		t.Rows("silent", fmt.Sprintf("%s catches this failure; the program will run without %s", place, file.Module))
 	}
@@ -170,7 +170,7 @@ func (t Text) Search(steps []SearchStep) {
 	t.Rows("searched", lines...)
 }
 
-func describeCures(cures []Cure) string {
+func describeProviders(cures []Provider) string {
 	if first(cures).Label != "" {
 		return cures[0].Label
 	}
@@ -178,7 +178,7 @@ func describeCures(cures []Cure) string {
 	for _, cure := range cures {
 		names = append(names, cmp.Or(cure.Label, cure.Library))
 	}
-	return Some(names, mostCures)
+	return Some(names, mostProviders)
 }
 
 func (t Text) fix(f *Finding) {

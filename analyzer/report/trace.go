@@ -13,9 +13,9 @@ type Trace struct {
 	Demangled string     `json:"demangled,omitempty"`
 	Referrers []Referrer `json:"referrers"`
 	Searched  []Searched `json:"searched"`
-	// Provider is the object that it binds to. Without one, Cures are the libraries that would provide it.
-	Provider string `json:"provider,omitempty"`
-	Cures    []Cure `json:"cures,omitempty"`
+	// Provider is the object that it binds to. Without one, Providers are the libraries that would provide it.
+	Provider  string     `json:"provider,omitempty"`
+	Providers []Provider `json:"cures,omitempty"`
 	// File has the findings that bear on it.
 	File File `json:"file"`
 }
@@ -59,7 +59,7 @@ func (t Text) Trace(trace *Trace) {
 	t.Rows("searched", searched...)
 	t.Rows("binds to", cmp.Or(trace.Provider, "nothing"))
 	if len(trace.File.Findings) == 0 {
-		t.Rows("found in", describeCures(trace.Cures))
+		t.Rows("found in", describeProviders(trace.Providers))
 	}
 	t.File(&trace.File)
 }

@@ -20,8 +20,8 @@ const (
 // Names returns the directives of this language.
 func Names() []string { return []string{enable, bazelFlags, macro} }
 
-// Settings are the directives in force in one folder. The zero value has the defaults.
-type Settings struct {
+// Hints are the directives in force in one folder. The zero value has the defaults.
+type Hints struct {
 	Off bool
 	// Configurations each hold the flags of one build besides the default.
 	Configurations []string
@@ -29,7 +29,7 @@ type Settings struct {
 }
 
 // Attribute returns where a rule or macro, known by any of those names, takes its C++ deps.
-func (s Settings) Attribute(names ...string) string {
+func (s Hints) Attribute(names ...string) string {
 	for _, name := range names {
 		if attribute, ok := s.attributes[name]; ok {
 			return attribute
@@ -39,7 +39,7 @@ func (s Settings) Attribute(names ...string) string {
 }
 
 // Inherit returns the settings of a subfolder that has the file. A wrong directive changes nothing.
-func (s Settings) Inherit(file *rule.File) (Settings, error) {
+func (s Hints) Inherit(file *rule.File) (Hints, error) {
 	if file == nil {
 		return s, nil
 	}
@@ -53,7 +53,7 @@ func (s Settings) Inherit(file *rule.File) (Settings, error) {
 	return s, errors.Join(errs...)
 }
 
-func (s *Settings) apply(key, value string) error {
+func (s *Hints) apply(key, value string) error {
 	switch fields := strings.Fields(value); {
 	case key == enable && (value == "on" || value == "off"):
 		s.Off = value == "off"

@@ -24,7 +24,7 @@ type call struct {
 }
 
 // callAt finds the statement that opens at a line. The error says why it cannot be edited.
-func callAt(file *rule.File, line int, settings directives.Settings) (*call, error) {
+func callAt(file *rule.File, line int, settings directives.Hints) (*call, error) {
 	r, syntax := statementAt(file, line)
 	if r == nil {
 		return nil, errors.New("it is made in a loop or an expression, and not by a call of its own")

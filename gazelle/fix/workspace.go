@@ -25,7 +25,7 @@ type Workspace struct {
 }
 
 type buildPackage struct {
-	settings directives.Settings
+	settings directives.Hints
 	// isIgnored is set by Gazelle's own `ignore` directive, and excluded lists what `exclude` names.
 	isIgnored bool
 	excluded  []string

@@ -14,7 +14,7 @@ func TestGuardSurvivesAFileThatShrinks(t *testing.T) {
 		t.Fatal(err)
 	}
 	err := Guard(func() error {
-		return Path{Machine{}, name}.Use(func(content []byte) {
+		return Path{HostFS{}, name}.Use(func(content []byte) {
 			if err := os.Truncate(name, 1); err != nil {
 				t.Fatal(err)
 			}

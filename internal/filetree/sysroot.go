@@ -18,7 +18,7 @@ type Sysroot struct {
 	machine Tree
 }
 
-// NewSysroot returns the tree below top. It reads files through machine, which is Machine or
+// NewSysroot returns the tree below top. It reads files through machine, which is HostFS or
 // a wrapper of it.
 func NewSysroot(machine Tree, top string) *Sysroot {
 	return &Sysroot{top: strings.TrimRight(top, "/"), machine: machine}

@@ -20,8 +20,8 @@ func (p *Process) bind(object *Object) {
 	if reason := p.refuseRelocations(object); reason != "" {
 		p.fail(Problem{Kind: Unloadable, Object: object, Reason: reason})
 	}
-	references := object.referencesFor(p.Libc.Flavor)
-	known := &object.bound[p.Libc.Flavor]
+	references := object.referencesFor(p.Libc.Kind)
+	known := &object.bound[p.Libc.Kind]
 	if !p.holds(object, known.Load()) {
 		before := len(p.Problems)
 		found := &binding{versioned: p.checkVersions(object)}
@@ -53,7 +53,7 @@ func (p *Process) holds(object *Object, known *binding) bool {
 
 // checkVersions follows _dl_check_map_versions. musl checks none.
 func (p *Process) checkVersions(object *Object) []*File {
-	if p.Libc.Flavor == Musl {
+	if p.Libc.Kind == Musl {
 		return nil
 	}
 	files := make([]*File, len(object.VersionNeeds))
@@ -87,14 +87,14 @@ func lacksVersion(provider *Object, version *elffile.Version) bool {
 
 // bindPlain fills in the providers. Where some needed versions have no table, the order of the scope matters after all.
 func (p *Process) bindPlain(object *Object, found *binding, inAnyOrder bool) {
-	flavor, names := p.Libc.Flavor, object.Names()
+	libcKind, names := p.Libc.Kind, object.Names()
 	var reference Reference
-	for _, each := range object.referencesFor(flavor).plain {
-		if err := each.read(&reference, object.File.File, flavor, names); err != nil {
+	for _, each := range object.referencesFor(libcKind).plain {
+		if err := each.read(&reference, object.File.File, libcKind, names); err != nil {
 			p.fail(Problem{Kind: Unloadable, Object: object, Reason: err.Error()})
 			return
 		}
-		if reference.Optional && reference.Version == nil || inAnyOrder && found.provides(flavor, &reference) {
+		if reference.Optional && reference.Version == nil || inAnyOrder && found.provides(libcKind, &reference) {
 			continue
 		}
 		kept := reference // A problem would point to it.
@@ -106,9 +106,9 @@ func (p *Process) bindPlain(object *Object, found *binding, inAnyOrder bool) {
 
 // provides asks only the files that have provided before, since any provider will do for a plain
 // reference. One that answers moves up, so the busiest is soon asked first.
-func (b *binding) provides(flavor Flavor, reference *Reference) bool {
+func (b *binding) provides(libcKind LibcKind, reference *Reference) bool {
 	for i, file := range b.providers {
-		if _, ok := flavor.Find(file.File, reference); ok {
+		if _, ok := libcKind.Find(file.File, reference); ok {
 			b.providers[i], b.providers[i/2] = b.providers[i/2], file
 			return true
 		}
@@ -125,7 +125,7 @@ func (p *Process) resolve(object *Object, reference *Reference) *Object {
 			p.fail(Problem{Kind: UndefinedSymbol, Object: object, Reference: reference})
 		}
 		return nil
-	case p.Libc.Flavor == Musl:
+	case p.Libc.Kind == Musl:
 	case reference.Version != nil && !provider.HasVersions() && p.names[reference.Version.Library] == provider:
 		const lastToAbort = 36
 		kind := choose(p.Libc.AtLeast(2, lastToAbort+1), ReleaseDependent, Unloadable)
@@ -154,7 +154,7 @@ func (p *Process) explainedByVersion(reference *Reference) bool {
 // library would have to call one of its resolvers before that.
 func (p *Process) checkIndirectFunctions() {
 	program := p.Program
-	if p.Libc.Flavor != Glibc || program.OSABI != elf.ELFOSABI_LINUX || program.Machine != elf.EM_X86_64 && program.Machine != elf.EM_386 {
+	if p.Libc.Kind != Glibc || program.OSABI != elf.ELFOSABI_LINUX || program.Machine != elf.EM_X86_64 && program.Machine != elf.EM_386 {
 		return
 	}
 	for _, object := range p.Objects[1:] {

@@ -53,15 +53,15 @@ func FuzzELF(f *testing.F) {
 		parsed.NeedsIndirectExternAccess()
 		defaultFolders(parsed)
 		(&Libc{File: &File{File: parsed}}).readRelease()
-		for flavor := range flavorCount {
+		for libcKind := range libcKindCount {
 			for name := range parsed.Exports() {
-				if symbol, ok := flavor.Find(parsed, Named(string(name))); ok && !bytes.Equal(parsed.SymbolName(symbol), name) {
+				if symbol, ok := libcKind.Find(parsed, Named(string(name))); ok && !bytes.Equal(parsed.SymbolName(symbol), name) {
 					t.Errorf("looking up %q finds %q", name, parsed.SymbolName(symbol))
 				}
 			}
-			references, _ := (&File{File: parsed}).References(flavor)
+			references, _ := (&File{File: parsed}).References(libcKind)
 			for i := range references {
-				flavor.Find(parsed, &references[i])
+				libcKind.Find(parsed, &references[i])
 			}
 		}
 	})

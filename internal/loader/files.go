@@ -33,8 +33,8 @@ type File struct {
 	// Bytes is the content, whatever it is.
 	Bytes []byte
 
-	references [flavorCount]lazyReferences
-	bound      [flavorCount]atomic.Pointer[binding]
+	references [libcKindCount]lazyReferences
+	bound      [libcKindCount]atomic.Pointer[binding]
 }
 
 // Open fails where a loader's open() would. A folder or a text file opens, and has an Err.

@@ -15,26 +15,26 @@ import (
 	"rules_elfcheck/internal/memo"
 )
 
-// A Flavor is a C library, and so a set of loading rules.
-type Flavor int
+// A LibcKind is a C library, and so a set of loading rules.
+type LibcKind int
 
 // The C libraries whose loaders are modelled.
 const (
-	Glibc Flavor = iota
+	Glibc LibcKind = iota
 	Musl
-	flavorCount
+	libcKindCount
 )
 
-func (flavor Flavor) String() string { return choose(flavor == Musl, "musl", "glibc") }
+func (libcKind LibcKind) String() string { return choose(libcKind == Musl, "musl", "glibc") }
 
-// FlavorOfLoader guesses from the text of a PT_INTERP, for when the file itself cannot be asked.
-func FlavorOfLoader(name string) Flavor {
+// LibcKindOfLoader guesses from the text of a PT_INTERP, for when the file itself cannot be asked.
+func LibcKindOfLoader(name string) LibcKind {
 	return choose(strings.HasPrefix(path.Base(name), "ld-musl-"), Musl, Glibc)
 }
 
-// FlavorOf tells which C library a file was linked for, where its needs show it.
-func FlavorOf(f *elffile.File) (flavor Flavor, known bool) {
-	if FlavorOfLoader(f.Interpreter) == Musl {
+// LibcKindOf tells which C library a file was linked for, where its needs show it.
+func LibcKindOf(f *elffile.File) (libcKind LibcKind, known bool) {
+	if LibcKindOfLoader(f.Interpreter) == Musl {
 		return Musl, true
 	}
 	for _, dependency := range f.Dependencies {
@@ -57,7 +57,7 @@ func IsForAndroid(f *elffile.File) bool {
 
 // A Libc is one loader file, and what is compiled into it.
 type Libc struct {
-	Flavor  Flavor
+	Kind    LibcKind
 	Machine *Machine
 	File    *File
 	Path    filetree.Path
@@ -90,7 +90,7 @@ func (s *System) libcAt(name string) (*Libc, error) {
 		}
 		libc := &Libc{Machine: MachineOf(file.Header), File: file, Path: location, name: name}
 		if _, isMusl := Musl.Find(file.File, Named("__dls3")); isMusl {
-			libc.Flavor = Musl
+			libc.Kind = Musl
 			libc.systemFolders = sync.OnceValue(func() []string { return s.readMuslPath(libc) })
 		} else if _, isGlibc := Glibc.Find(file.File, Named("_rtld_global")); isGlibc {
 			libc.systemFolders = sync.OnceValue(func() []string { return defaultFolders(file.File) })
@@ -108,32 +108,32 @@ var errUnknownLoader = errors.New("it is neither glibc's loader nor musl's")
 
 // A NoLibcError says that the root holds no C library for a file.
 type NoLibcError struct {
-	Flavor  Flavor
+	Kind    LibcKind
 	Machine string
 	// Cause is why the loader could not be opened.
 	Cause error
 }
 
-func (e *NoLibcError) Error() string { return fmt.Sprintf("no %s for %s", e.Flavor, e.Machine) }
+func (e *NoLibcError) Error() string { return fmt.Sprintf("no %s for %s", e.Kind, e.Machine) }
 func (e *NoLibcError) Unwrap() error { return e.Cause }
 
 // ErrUnsupportedMachine says that no table describes a file's machine.
 var ErrUnsupportedMachine = errors.New("its machine is not supported")
 
 // Libc finds the C library that a plain program for the header's machine would use.
-func (s *System) Libc(header elffile.Header, flavor Flavor) (*Libc, error) {
+func (s *System) Libc(header elffile.Header, libcKind LibcKind) (*Libc, error) {
 	machine := MachineOf(header)
 	if machine == nil {
 		return nil, fmt.Errorf("%w (%s)", ErrUnsupportedMachine, header.Machine)
 	}
-	usual := machine.LoaderPath(flavor)
-	failure := &NoLibcError{Flavor: flavor, Machine: machine.Name}
+	usual := machine.LoaderPath(libcKind)
+	failure := &NoLibcError{Kind: libcKind, Machine: machine.Name}
 	for _, name := range []string{s.Toolchain.Interpreter, usual, "/lib/" + path.Base(usual), "/usr" + usual} {
 		if name == "" {
 			continue
 		}
 		libc, err := s.libcAt(name)
-		if err == nil && libc.Flavor == flavor && Compatible(libc.File.Header, header) {
+		if err == nil && libc.Kind == libcKind && Compatible(libc.File.Header, header) {
 			return libc, nil
 		}
 		if errors.Is(err, filetree.ErrUndeclared) {
@@ -148,19 +148,19 @@ func (l *Libc) AtLeast(release ...int) bool { return slices.Compare(l.Release(),
 
 func (l *Libc) String() string {
 	numbers := strings.Trim(fmt.Sprint(l.Release()), "[]")
-	return strings.TrimSpace(l.Flavor.String() + " " + strings.ReplaceAll(numbers, " ", "."))
+	return strings.TrimSpace(l.Kind.String() + " " + strings.ReplaceAll(numbers, " ", "."))
 }
 
 func (l *Libc) readRelease() []int {
 	marker, start := "release version ", "2."
-	if l.Flavor == Musl {
+	if l.Kind == Musl {
 		marker, start = "\x00", "1."
 	}
 	for rest := range l.File.Constants() {
 		for found := true; found; {
 			if _, rest, found = bytes.Cut(rest, []byte(marker+start)); found {
 				digits := rest[:len(rest)-len(bytes.TrimLeft(rest, "0123456789."))]
-				if numbers, ok := ParseRelease(start + strings.TrimSuffix(string(digits), ".")); ok && (l.Flavor == Glibc || len(numbers) == 3) {
+				if numbers, ok := ParseRelease(start + strings.TrimSuffix(string(digits), ".")); ok && (l.Kind == Glibc || len(numbers) == 3) {
 					return numbers
 				}
 			}

@@ -18,30 +18,30 @@ func exported(symbol elffile.Symbol) bool {
 }
 
 // counts reports whether an entry's type and value make it a definition for that use.
-func (flavor Flavor) counts(f *elffile.File, symbol elffile.Symbol, use Use) bool {
+func (libcKind LibcKind) counts(f *elffile.File, symbol elffile.Symbol, use Use) bool {
 	kind := symbol.Type()
 	if !symbol.Defined() {
 		if use&(useCall|useTLS) != 0 || kind == elf.STT_TLS || f.Machine == elf.EM_MIPS && symbol.Other()&stoMIPSPLT == 0 {
 			return false
 		}
 	}
-	if symbol.Value == 0 && kind != elf.STT_TLS && (flavor == Musl || symbol.Section != elf.SHN_ABS) {
+	if symbol.Value == 0 && kind != elf.STT_TLS && (libcKind == Musl || symbol.Section != elf.SHN_ABS) {
 		return false
 	}
 	switch kind {
 	case elf.STT_NOTYPE, elf.STT_OBJECT, elf.STT_FUNC, elf.STT_COMMON, elf.STT_TLS:
 		return true
 	default:
-		return kind == elf.STT_GNU_IFUNC && flavor == Glibc
+		return kind == elf.STT_GNU_IFUNC && libcKind == Glibc
 	}
 }
 
 // Find returns the definition that a file offers for a reference.
-func (flavor Flavor) Find(f *elffile.File, reference *Reference) (elffile.Symbol, bool) {
+func (libcKind LibcKind) Find(f *elffile.File, reference *Reference) (elffile.Symbol, bool) {
 	if !f.MayHave(reference.Name) {
 		return elffile.Symbol{}, false
 	}
-	if flavor == Musl {
+	if libcKind == Musl {
 		return findAsMusl(f, reference)
 	}
 	return findAsGlibc(f, reference)
@@ -99,11 +99,11 @@ func (p *Process) Lookup(scope []*Object, reference *Reference) (*Object, elffil
 		if object == p.Program && reference.use&useCopy != 0 {
 			continue
 		}
-		if symbol, ok := p.Libc.Flavor.Find(object.File.File, reference); ok {
+		if symbol, ok := p.Libc.Kind.Find(object.File.File, reference); ok {
 			return object, symbol
 		}
 	}
-	if p.Libc.Flavor == Musl && isLargeFileAlias(reference.Name.String()) && p.Libc.AtLeast(1, 2, 4) {
+	if p.Libc.Kind == Musl && isLargeFileAlias(reference.Name.String()) && p.Libc.AtLeast(1, 2, 4) {
 		return p.loader, elffile.Symbol{}
 	}
 	return nil, elffile.Symbol{}

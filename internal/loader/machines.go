@@ -41,7 +41,7 @@ func types[T ~int](values ...T) []uint32 {
 }
 
 // use returns how a relocation type binds, and whether the loader knows it.
-func (r *relocationTypes) use(kind uint32, flavor Flavor) (Use, bool) {
+func (r *relocationTypes) use(kind uint32, libcKind LibcKind) (Use, bool) {
 	switch {
 	case slices.Contains(r.plt, kind):
 		return useCall, true
@@ -56,7 +56,7 @@ func (r *relocationTypes) use(kind uint32, flavor Flavor) (Use, bool) {
 	case slices.Contains(r.plain, kind):
 		return useAddress, true
 	}
-	return useAddress, flavor == Glibc && (r.glibcOnly == nil || slices.Contains(r.glibcOnly, kind))
+	return useAddress, libcKind == Glibc && (r.glibcOnly == nil || slices.Contains(r.glibcOnly, kind))
 }
 
 // The bits of e_flags that tell ABIs of one e_machine apart.
@@ -250,6 +250,6 @@ func s390x() *Machine {
 func (m *Machine) Architecture() string { return choose(m.muslName != "", m.muslName, m.Name) }
 
 // LoaderPath returns the PT_INTERP of a program for this machine and C library.
-func (m *Machine) LoaderPath(flavor Flavor) string {
-	return choose(flavor == Musl, "/lib/ld-musl-"+m.Architecture()+".so.1", m.glibcLoader)
+func (m *Machine) LoaderPath(libcKind LibcKind) string {
+	return choose(libcKind == Musl, "/lib/ld-musl-"+m.Architecture()+".so.1", m.glibcLoader)
 }

@@ -71,7 +71,7 @@ func (s *System) newProcess(libc *Libc) *Process {
 		loader: &Object{File: libc.File, Path: libc.Path, FoundBy: AsLoader},
 	}
 	p.names[libc.name] = p.loader
-	if libc.Flavor == Glibc {
+	if libc.Kind == Glibc {
 		p.names[libc.File.SOName] = p.loader
 	}
 	return p
@@ -83,7 +83,7 @@ func (p *Process) add(object *Object) *Object {
 	if p.byFile[object.File] == nil {
 		p.byFile[object.File] = object
 		p.Objects = append(p.Objects, object)
-		if p.Libc.Flavor == Glibc && object.SOName != "" && p.names[object.SOName] == nil {
+		if p.Libc.Kind == Glibc && object.SOName != "" && p.names[object.SOName] == nil {
 			p.names[object.SOName] = object
 		}
 	}
@@ -94,11 +94,11 @@ func (p *Process) add(object *Object) *Object {
 func (p *Process) start(plainNeeds []string) {
 	for _, preload := range p.system.allPreloads(p.Libc) {
 		before := len(p.Problems)
-		asker := choose(p.Libc.Flavor == Glibc, p.Program, nil)
+		referrer := choose(p.Libc.Kind == Glibc, p.Program, nil)
 		if preload.Path.IsZero() {
-			p.require(asker, preload.Name)
+			p.require(referrer, preload.Name)
 		} else {
-			p.admit(asker, preload.Name, p.openExactly(preload.Path))
+			p.admit(referrer, preload.Name, p.openExactly(preload.Path))
 		}
 		for i := before; i < len(p.Problems); i++ {
 			p.Problems[i].Kind = IgnoredPreload
@@ -126,7 +126,7 @@ func (p *Process) Open(plugin filetree.Path) *Process {
 		after.fail(Problem{Kind: Unloadable, Object: &Object{File: file, Path: plugin}, Reason: found.refusal})
 		return after
 	}
-	after.Plugin = after.admit(choose(p.Libc.Flavor == Musl, p.Program, nil), "", found)
+	after.Plugin = after.admit(choose(p.Libc.Kind == Musl, p.Program, nil), "", found)
 	after.link()
 	return after
 }
@@ -136,7 +136,7 @@ func (p *Process) New() []*Object { return p.Objects[p.firstNew:] }
 
 // Loaded returns the object that answers to a needed name.
 func (p *Process) Loaded(name string) *Object {
-	if p.Libc.Flavor == Musl && isMuslItself(name) {
+	if p.Libc.Kind == Musl && isMuslItself(name) {
 		return p.loader
 	}
 	return p.names[name]
@@ -156,7 +156,7 @@ func (p *Process) link() {
 func (p *Process) loadDependencies(object *Object) {
 	object.needs = slices.Grow(object.needs, len(object.Dependencies))
 	for _, dependency := range object.Dependencies {
-		if dependency.Tag != elf.DT_NEEDED && p.Libc.Flavor == Musl {
+		if dependency.Tag != elf.DT_NEEDED && p.Libc.Kind == Musl {
 			continue
 		}
 		before := len(p.Problems)
@@ -170,19 +170,19 @@ func (p *Process) loadDependencies(object *Object) {
 }
 
 // require returns the object for a name, loading it if need be, or records why there is none.
-func (p *Process) require(asker *Object, name string) *Object {
+func (p *Process) require(referrer *Object, name string) *Object {
 	if object := p.Loaded(name); object != nil {
 		return p.admitLoaded(object)
 	}
 	if _, failed := p.names[name]; failed {
 		return nil
 	}
-	found := (&search{Process: p, asker: asker, name: name}).run()
+	found := (&search{Process: p, referrer: referrer, name: name}).run()
 	if found.file == nil {
 		// Recording costs allocations, so only a search that failed is repeated with it.
-		found = (&search{Process: p, asker: asker, name: name, recording: true}).run()
+		found = (&search{Process: p, referrer: referrer, name: name, recording: true}).run()
 	}
-	return p.admit(asker, name, found)
+	return p.admit(referrer, name, found)
 }
 
 // admitLoaded puts the loader in the scope at its first mention. Each process has its own copy,
@@ -195,22 +195,22 @@ func (p *Process) admitLoaded(object *Object) *Object {
 	return p.byFile[p.add(object).File]
 }
 
-func (p *Process) admit(asker *Object, name string, found result) *Object {
+func (p *Process) admit(referrer *Object, name string, found result) *Object {
 	var object *Object
 	switch {
 	case found.file == nil:
 		kind := choose(found.undeclared, UndeclaredLibrary, MissingLibrary)
-		p.fail(Problem{Kind: kind, Object: asker, Library: name, Search: found.steps})
+		p.fail(Problem{Kind: kind, Object: referrer, Library: name, Search: found.steps})
 	case found.refusal != "":
-		p.fail(Problem{Kind: Unloadable, Object: asker, Library: name, Reason: found.path.String() + ": " + found.refusal})
+		p.fail(Problem{Kind: Unloadable, Object: referrer, Library: name, Reason: found.path.String() + ": " + found.refusal})
 	case p.byFile[found.file] != nil:
 		object = p.byFile[found.file]
-	case found.file == p.loader.File || p.Libc.Flavor == Musl && isAnotherMusl(found.file):
+	case found.file == p.loader.File || p.Libc.Kind == Musl && isAnotherMusl(found.file):
 		object = p.admitLoaded(p.loader)
 	default:
-		object = p.add(&Object{File: found.file, Path: found.path, Parent: asker, FoundBy: found.source})
+		object = p.add(&Object{File: found.file, Path: found.path, Parent: referrer, FoundBy: found.source})
 	}
-	// A name with $ORIGIN means another file to each asker.
+	// A name with $ORIGIN means another file to each referrer.
 	if object == nil || !strings.Contains(name, "$") {
 		p.names[name] = object
 	}

@@ -62,32 +62,32 @@ type lazyReferences struct {
 	allErr    error
 }
 
-func (f *File) referencesFor(flavor Flavor) *references {
-	lazy := &f.references[flavor]
+func (f *File) referencesFor(libcKind LibcKind) *references {
+	lazy := &f.references[libcKind]
 	lazy.once.Do(func() {
 		lazy.err = filetree.ErrShrank // Stays if a fault in the mapping ends the reading.
-		lazy.err = lazy.read(f.File, flavor)
+		lazy.err = lazy.read(f.File, libcKind)
 	})
 	return &lazy.references
 }
 
 // References returns the symbols that the file leaves to others, or why they cannot be read.
-func (f *File) References(flavor Flavor) ([]Reference, error) {
-	r, lazy := f.referencesFor(flavor), &f.references[flavor]
+func (f *File) References(libcKind LibcKind) ([]Reference, error) {
+	r, lazy := f.referencesFor(libcKind), &f.references[libcKind]
 	lazy.onceNamed.Do(func() {
 		lazy.allErr = filetree.ErrShrank
-		lazy.all, lazy.allErr = r.readAll(f.File, flavor)
+		lazy.all, lazy.allErr = r.readAll(f.File, libcKind)
 	})
 	return lazy.all, lazy.allErr
 }
 
-func (r *references) readAll(f *elffile.File, flavor Flavor) ([]Reference, error) {
+func (r *references) readAll(f *elffile.File, libcKind LibcKind) ([]Reference, error) {
 	if r.err != nil {
 		return nil, r.err
 	}
 	all, names := make([]Reference, len(r.plain), len(r.plain)+len(r.ordered)), f.Names()
 	for i, each := range r.plain {
-		if err := each.read(&all[i], f, flavor, names); err != nil {
+		if err := each.read(&all[i], f, libcKind, names); err != nil {
 			return nil, err
 		}
 	}
@@ -99,9 +99,9 @@ const orderedUses = useCopy | useStaticTLS | useDescriptor
 // spareUses saves most of a run's allocation: a large library has tens of thousands of symbols.
 var spareUses = sync.Pool{New: func() any { return new([]Use) }}
 
-func (r *references) read(f *elffile.File, flavor Flavor) error {
+func (r *references) read(f *elffile.File, libcKind LibcKind) error {
 	spare := spareUses.Get().(*[]Use)
-	uses, err := r.readUses(f, flavor, (*spare)[:0])
+	uses, err := r.readUses(f, libcKind, (*spare)[:0])
 	if err != nil {
 		return err
 	}
@@ -110,18 +110,18 @@ func (r *references) read(f *elffile.File, flavor Flavor) error {
 	count := 0
 	for index, use := range uses {
 		// What the file itself exports needs no lookup, and its name need not even be read.
-		if use != 0 && use&orderedUses == 0 && f.IsOrdinaryExport(uint32(index)) && (flavor == Glibc || !f.SymbolVersion(uint32(index)).Hidden) {
+		if use != 0 && use&orderedUses == 0 && f.IsOrdinaryExport(uint32(index)) && (libcKind == Glibc || !f.SymbolVersion(uint32(index)).Hidden) {
 			uses[index] = 0
 		} else if use != 0 {
 			count++
 		}
 	}
 	r.plain = make([]symbolUse, 0, count)
-	return r.sort(f, flavor, uses)
+	return r.sort(f, libcKind, uses)
 }
 
 // sort divides the symbols into plain and ordered ones, and drops those that bind within the file.
-func (r *references) sort(f *elffile.File, flavor Flavor, uses []Use) error {
+func (r *references) sort(f *elffile.File, libcKind LibcKind, uses []Use) error {
 	names := f.Names()
 	for index, use := range uses {
 		if use == 0 {
@@ -131,11 +131,11 @@ func (r *references) sort(f *elffile.File, flavor Flavor, uses []Use) error {
 		switch symbol, ok := f.Symbol(each.index); {
 		case !ok:
 			return errBadSymbol(each.index)
-		case symbol.Binding() == elf.STB_LOCAL || flavor == Glibc && symbol.Hidden():
+		case symbol.Binding() == elf.STB_LOCAL || libcKind == Glibc && symbol.Hidden():
 			r.ownTLS |= use & (useStaticTLS | useDescriptor)
 		case use&orderedUses != 0 || isCanonical(symbol) && f.Machine != elf.EM_MIPS:
 			r.ordered = append(r.ordered, Reference{})
-			if err := each.read(&r.ordered[len(r.ordered)-1], f, flavor, names); err != nil {
+			if err := each.read(&r.ordered[len(r.ordered)-1], f, libcKind, names); err != nil {
 				return err
 			}
 		default:
@@ -147,11 +147,11 @@ func (r *references) sort(f *elffile.File, flavor Flavor, uses []Use) error {
 
 func isCanonical(symbol elffile.Symbol) bool { return !symbol.Defined() && symbol.Value != 0 }
 
-func (s symbolUse) read(into *Reference, f *elffile.File, flavor Flavor, names *elffile.NameReader) error {
+func (s symbolUse) read(into *Reference, f *elffile.File, libcKind LibcKind, names *elffile.NameReader) error {
 	symbol, _ := f.Symbol(s.index)
 	name, err := names.Read(symbol)
 	*into = Reference{Name: elffile.NewName(name), Optional: symbol.Binding() == elf.STB_WEAK, use: s.use, canonical: isCanonical(symbol)}
-	if flavor == Glibc {
+	if libcKind == Glibc {
 		into.Version = f.SymbolVersion(s.index).Version
 	} else if symbol.Defined() || s.use&useTLS != 0 {
 		into.Optional = false
@@ -160,7 +160,7 @@ func (s symbolUse) read(into *Reference, f *elffile.File, flavor Flavor, names *
 }
 
 // readUses returns the uses of each symbol, by its index.
-func (r *references) readUses(f *elffile.File, flavor Flavor, uses []Use) ([]Use, error) {
+func (r *references) readUses(f *elffile.File, libcKind LibcKind, uses []Use) ([]Use, error) {
 	mark := func(index uint32, use Use) error {
 		if uint64(index) >= uint64(len(uses)) {
 			if uint64(index) >= uint64(f.SymbolLimit()) {
@@ -176,7 +176,7 @@ func (r *references) readUses(f *elffile.File, flavor Flavor, uses []Use) ([]Use
 		return nil, ErrUnsupportedMachine
 	}
 	// glibc takes the value for this MIPS relocation from the GOT.
-	unbound := choose(flavor == Glibc && f.Machine == elf.EM_MIPS, uint32(elf.R_MIPS_REL32), 0)
+	unbound := choose(libcKind == Glibc && f.Machine == elf.EM_MIPS, uint32(elf.R_MIPS_REL32), 0)
 	var lastKind uint32
 	var use Use
 	for index, kind := range f.Relocations() {
@@ -185,7 +185,7 @@ func (r *references) readUses(f *elffile.File, flavor Flavor, uses []Use) ([]Use
 		}
 		if kind != lastKind {
 			var isKnown bool
-			if use, isKnown = machine.relocations.use(kind, flavor); !isKnown && r.unknownType == 0 {
+			if use, isKnown = machine.relocations.use(kind, libcKind); !isKnown && r.unknownType == 0 {
 				r.unknownType = kind
 			}
 			lastKind = kind

@@ -13,7 +13,7 @@ import (
 // A search looks for one needed name.
 type search struct {
 	*Process
-	asker     *Object
+	referrer  *Object
 	name      string
 	recording bool
 	result
@@ -30,7 +30,7 @@ type result struct {
 }
 
 func (s *search) run() result {
-	if s.Libc.Flavor == Musl {
+	if s.Libc.Kind == Musl {
 		s.runAsMusl()
 	} else {
 		s.runAsGlibc()
@@ -97,7 +97,7 @@ func (s *search) tryFolders(source Source, owner *Object, folders []filetree.Pat
 			if !errors.Is(err, syscall.ELOOP) {
 				continue
 			}
-			if s.Libc.Flavor == Musl {
+			if s.Libc.Kind == Musl {
 				s.file, s.path, s.refusal = &File{Err: err}, candidate, "it is a loop of symlinks"
 				return true
 			}
@@ -116,7 +116,7 @@ func (s *search) trySystemFolders() {
 // withSubfolders returns the folder, after those of its subfolders that glibc prefers.
 func (l *Libc) withSubfolders(folder filetree.Path) []filetree.Path {
 	return l.subfolders.Get(folder, func(folder filetree.Path) []filetree.Path {
-		if l.Flavor == Musl {
+		if l.Kind == Musl {
 			return []filetree.Path{folder}
 		}
 		var places []filetree.Path

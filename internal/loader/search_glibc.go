@@ -11,8 +11,8 @@ import (
 
 // runAsGlibc follows _dl_map_object of dl-load.c.
 func (s *search) runAsGlibc() {
-	if expanded := s.expandTokens(s.asker, s.name); strings.Contains(expanded, "/") {
-		location := s.place(s.asker, s.name, expanded)
+	if expanded := s.expandTokens(s.referrer, s.name); strings.Contains(expanded, "/") {
+		location := s.place(s.referrer, s.name, expanded)
 		_ = s.try(SearchStep{Source: ByPath, Place: location}, location)
 		return
 	}
@@ -20,20 +20,20 @@ func (s *search) runAsGlibc() {
 		return
 	}
 	if s.avoidsDefaults() {
-		s.record(SearchStep{Source: BySystemFolder, Owner: s.asker}, "skipped: the file was linked with -z nodefaultlib")
+		s.record(SearchStep{Source: BySystemFolder, Owner: s.referrer}, "skipped: the file was linked with -z nodefaultlib")
 		return
 	}
 	s.trySystemFolders()
 }
 
 func (s *search) avoidsDefaults() bool {
-	return s.asker != nil && s.asker.Flags1&elf.DF_1_NODEFLIB != 0
+	return s.referrer != nil && s.referrer.Flags1&elf.DF_1_NODEFLIB != 0
 }
 
-// ancestors returns the asker, the files above it, and last the program.
+// ancestors returns the referrer, the files above it, and last the program.
 func (s *search) ancestors() []*Object {
 	var chain []*Object
-	for object := s.asker; object != nil && object != s.Program; object = object.Parent {
+	for object := s.referrer; object != nil && object != s.Program; object = object.Parent {
 		chain = append(chain, object)
 	}
 	if s.Program != nil {
@@ -48,7 +48,7 @@ func (s *search) tryRPaths() bool {
 		case owner.RPath == "":
 		case owner.HasRunPath:
 			s.record(SearchStep{Source: ByRPath, Owner: owner}, "skipped: its RUNPATH turns it off")
-		case s.asker != nil && s.asker.HasRunPath:
+		case s.referrer != nil && s.referrer.HasRunPath:
 			s.record(SearchStep{Source: ByRPath, Owner: owner}, "skipped: the file that needs the library has a RUNPATH")
 		case s.tryFolders(ByRPath, owner, s.splitAsGlibc(owner, owner.RPath)):
 			return true
@@ -58,12 +58,12 @@ func (s *search) tryRPaths() bool {
 }
 
 func (s *search) tryRunPath() bool {
-	if s.asker != nil && s.asker.RunPath != "" && s.tryFolders(ByRunPath, s.asker, s.splitAsGlibc(s.asker, s.asker.RunPath)) {
+	if s.referrer != nil && s.referrer.RunPath != "" && s.tryFolders(ByRunPath, s.referrer, s.splitAsGlibc(s.referrer, s.referrer.RunPath)) {
 		return true
 	}
 	if s.recording {
 		for _, owner := range s.ancestors() {
-			if owner != s.asker && owner.RunPath != "" {
+			if owner != s.referrer && owner.RunPath != "" {
 				s.record(SearchStep{Source: ByRunPath, Owner: owner}, "skipped: a RUNPATH serves only its own file's needs")
 			}
 		}

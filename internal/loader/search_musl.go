@@ -16,7 +16,7 @@ func (s *search) runAsMusl() {
 	if s.tryFolders(ByLibraryPath, nil, s.system.LibraryPath) {
 		return
 	}
-	for owner := s.asker; owner != nil; owner = owner.Parent {
+	for owner := s.referrer; owner != nil; owner = owner.Parent {
 		if s.tryMuslRunPath(owner) {
 			return
 		}

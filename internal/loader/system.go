@@ -98,8 +98,8 @@ func (s *System) start(location filetree.Path) (*Process, error) {
 	p := s.newProcess(libc)
 	p.Program = program
 	p.add(program)
-	if p.start(nil); len(p.Problems) > 0 || file.referencesFor(libc.Flavor).err != nil {
-		if _, err := file.References(libc.Flavor); err != nil {
+	if p.start(nil); len(p.Problems) > 0 || file.referencesFor(libc.Kind).err != nil {
+		if _, err := file.References(libc.Kind); err != nil {
 			return nil, err
 		}
 	}
@@ -111,8 +111,8 @@ func (s *System) withoutLoader(program *Object, found *Libc, cause error) (*Proc
 	if errors.Is(cause, errUnknownLoader) || errors.Is(cause, filetree.ErrUndeclared) {
 		return nil, fmt.Errorf("its loader %s cannot be judged: %w", program.Interpreter, cause)
 	}
-	flavor, _ := FlavorOf(program.File.File)
-	if _, err := s.Libc(program.Header, flavor); err != nil {
+	libcKind, _ := LibcKindOf(program.File.File)
+	if _, err := s.Libc(program.Header, libcKind); err != nil {
 		return nil, err
 	}
 	reason := "the kernel opens PT_INTERP by its exact path, and "
@@ -144,7 +144,7 @@ func (s *System) StartPlain(libc *Libc, withMath bool) *Process {
 // allPreloads adds those of glibc's /etc/ld.so.preload.
 func (s *System) allPreloads(libc *Libc) []Preload {
 	preloads := s.Preloads[:len(s.Preloads):len(s.Preloads)]
-	if libc.Flavor != Glibc {
+	if libc.Kind != Glibc {
 		return preloads
 	}
 	if file, err := s.Files.Open(s.locate("/etc/ld.so.preload")); err == nil {

@@ -27,7 +27,7 @@ func (p *Process) blockAtStart() *staticBlock {
 			block.align = max(block.align, object.TLSAlign)
 		}
 	}
-	block.size = choose(p.Libc.Flavor == Glibc, roundUp(block.used+surplusTLS, block.align), block.used)
+	block.size = choose(p.Libc.Kind == Glibc, roundUp(block.used+surplusTLS, block.align), block.used)
 	return block
 }
 
@@ -59,7 +59,7 @@ func (p *Process) checkStaticTLS() {
 	}
 	// Dependencies are relocated first.
 	for _, object := range slices.Backward(p.New()) {
-		references := object.referencesFor(p.Libc.Flavor)
+		references := object.referencesFor(p.Libc.Kind)
 		if references.ownTLS != 0 {
 			access(object, object, references.ownTLS)
 		}
@@ -74,7 +74,7 @@ func (p *Process) checkStaticTLS() {
 
 func (p *Process) describeNoRoom(block *staticBlock, owner *Object) string {
 	switch {
-	case p.Libc.Flavor == Musl:
+	case p.Libc.Kind == Musl:
 		return "musl has no static TLS for a library that comes by dlopen"
 	case owner.TLSAlign > block.align:
 		return fmt.Sprintf("its thread-local block is aligned to %d bytes, and the static one only to %d", owner.TLSAlign, block.align)

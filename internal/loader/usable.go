@@ -28,7 +28,7 @@ func (p *Process) refuse(file *File) (reason string, searchOn bool) {
 		return fmt.Sprintf("it is not a linked file, but of type %s", file.Type), false
 	case file.DebugOnly:
 		return debugOnlyReason, false
-	case p.Libc.Flavor == Glibc:
+	case p.Libc.Kind == Glibc:
 		if reason := p.refuseAsGlibc(file); reason != "" {
 			return reason, false
 		}
@@ -38,14 +38,14 @@ func (p *Process) refuse(file *File) (reason string, searchOn bool) {
 	if !file.HasDynamic {
 		return "it has no dynamic segment", false
 	}
-	if err := file.referencesFor(p.Libc.Flavor).err; err != nil {
+	if err := file.referencesFor(p.Libc.Kind).err; err != nil {
 		return err.Error(), false
 	}
 	return "", false
 }
 
 func (p *Process) refuseForeign(header elffile.Header) (reason string, searchOn bool) {
-	own, isGlibc := p.Libc.File.Header, p.Libc.Flavor == Glibc
+	own, isGlibc := p.Libc.File.Header, p.Libc.Kind == Glibc
 	reason = fmt.Sprintf("it is for %s, and the process for %s", MachineName(header), p.Libc.Machine.Name)
 	switch {
 	case header.Is64 != own.Is64:
@@ -102,19 +102,19 @@ func (p *Process) hostStackIsExecutable() bool {
 
 // refuseRelocations says why the loader cannot relocate a file that it has mapped.
 func (p *Process) refuseRelocations(object *Object) string {
-	switch unknown := object.referencesFor(p.Libc.Flavor).unknownType; {
+	switch unknown := object.referencesFor(p.Libc.Kind).unknownType; {
 	case object.File == p.loader.File:
 		return ""
 	case unknown != 0:
-		reason := fmt.Sprintf("%s does not know its relocation type %d", p.Libc.Flavor, unknown)
-		return reason + choose(p.Libc.Flavor == Musl, "; indirect functions (IFUNC) are a glibc feature that needs such a type", "")
+		reason := fmt.Sprintf("%s does not know its relocation type %d", p.Libc.Kind, unknown)
+		return reason + choose(p.Libc.Kind == Musl, "; indirect functions (IFUNC) are a glibc feature that needs such a type", "")
 	case object.HasAndroidPacking:
 		return "its relocations are packed for Android's loader, and this one leaves its pointers wrong"
 	case !object.HasRelr:
 		return ""
-	case p.Libc.Flavor == Musl && !p.Libc.AtLeast(1, 2, 4), p.Libc.Flavor == Glibc && !p.Libc.AtLeast(2, 36):
+	case p.Libc.Kind == Musl && !p.Libc.AtLeast(1, 2, 4), p.Libc.Kind == Glibc && !p.Libc.AtLeast(2, 36):
 		return fmt.Sprintf("it uses DT_RELR relocations, which %s does not apply", p.Libc)
-	case p.Libc.Flavor == Glibc && lacksRelrMarker(object.File):
+	case p.Libc.Kind == Glibc && lacksRelrMarker(object.File):
 		return "it uses DT_RELR without needing GLIBC_ABI_DT_RELR; link it with -z pack-relative-relocs, not --pack-dyn-relocs=relr"
 	}
 	return ""

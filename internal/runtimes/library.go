@@ -120,9 +120,9 @@ func (l *Library) Header() elffile.Header {
 }
 
 // Suits reports whether the library can be linked into a file of that machine and C library.
-func (l *Library) Suits(header elffile.Header, flavor loader.Flavor) bool {
+func (l *Library) Suits(header elffile.Header, libcKind loader.LibcKind) bool {
 	for _, file := range l.Shared {
-		if own, known := loader.FlavorOf(file.File); !loader.Compatible(file.Header, header) || known && own != flavor {
+		if own, known := loader.LibcKindOf(file.File); !loader.Compatible(file.Header, header) || known && own != libcKind {
 			return false
 		}
 	}

@@ -24,7 +24,7 @@ func (l locator) typed(name string) filetree.Path {
 			return inside
 		}
 	}
-	return filetree.Path{Tree: filetree.Machine{}, Name: name}
+	return filetree.Path{Tree: filetree.HostFS{}, Name: name}
 }
 
 // setting takes an absolute name as the sysroot's own, if it has such a file.
@@ -36,11 +36,11 @@ func (l locator) setting(name string) filetree.Path {
 }
 
 func (o *options) request() (analyzer.Request, error) {
-	machine := filetree.Machine{}
+	machine := filetree.HostFS{}
 	request := analyzer.Request{
 		Root: machine, WorkingFolder: filetree.Path{Tree: machine, Name: "."},
 		FindRuntimes: true, Allow: o.allow, MaxGlibc: o.maxGlibc, AllBuiltins: o.baseline.Path != "",
-		Settings: analyzer.Settings{
+		Hints: analyzer.Hints{
 			Host:        "name that program with --host",
 			Python:      "name the interpreter with --host",
 			Sysroot:     "pass --sysroot with a root that has it",

@@ -139,25 +139,25 @@ func (o *options) linkedInput(files *layout) analyzer.Input {
 	if o.isProgram {
 		return analyzer.Input{Path: files.inOutputTree(o.linkedFile().path), Origin: analyzer.Linked}
 	}
-	input := analyzer.Input{Path: files.inRunfiles(o.linked), Origin: analyzer.Linked, Parts: o.ownParts()}
+	input := analyzer.Input{Path: files.inRunfiles(o.linked), Origin: analyzer.Linked, LinkInputs: o.ownParts()}
 	for _, file := range o.files {
 		if file.shortPath != o.linked && strings.Contains(file.shortPath, ".so") {
-			input.Parts = append(input.Parts, analyzer.Part{Path: files.inRunfiles(file.shortPath), Label: file.owner})
+			input.LinkInputs = append(input.LinkInputs, analyzer.LinkInput{Path: files.inRunfiles(file.shortPath), Label: file.owner})
 		}
 	}
 	return input
 }
 
 // ownParts leaves out the toolchain's archives, which are inputs of every link.
-func (o *options) ownParts() []analyzer.Part {
+func (o *options) ownParts() []analyzer.LinkInput {
 	isToolchain := map[string]bool{}
 	for _, file := range o.toolchainFiles {
 		isToolchain[file] = true
 	}
-	var parts []analyzer.Part
+	var parts []analyzer.LinkInput
 	for _, part := range o.parts {
 		if !isToolchain[part.path] {
-			parts = append(parts, analyzer.Part{Path: onMachine(part.path), Label: part.owner})
+			parts = append(parts, analyzer.LinkInput{Path: onMachine(part.path), Label: part.owner})
 		}
 	}
 	return parts

@@ -14,14 +14,14 @@ import (
 // with their present digest. So a result depends only on what is in the action's cache key, even
 // on a remote executor whose libraries differ.
 type watchedMachine struct {
-	filetree.Machine
+	filetree.HostFS
 	inventories [][]byte
 }
 
 func newWatchedMachine(paths []string) (*watchedMachine, error) {
 	m := &watchedMachine{}
 	for _, path := range paths {
-		mapping, err := m.Machine.Map(path)
+		mapping, err := m.HostFS.Map(path)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", path, err)
 		}
@@ -53,7 +53,7 @@ func (m *watchedMachine) digest(name string) (string, error) {
 }
 
 func (m *watchedMachine) Stat(name string) (filetree.Info, error) {
-	info, err := m.Machine.Stat(name)
+	info, err := m.HostFS.Stat(name)
 	if err == nil && !info.Type.IsDir() {
 		_, err = m.digest(name)
 	}
@@ -65,7 +65,7 @@ func (m *watchedMachine) Map(name string) (filetree.Mapping, error) {
 	if err != nil {
 		return filetree.Mapping{}, err
 	}
-	mapping, err := m.Machine.Map(name)
+	mapping, err := m.HostFS.Map(name)
 	if sum := sha256.Sum256(mapping.Bytes); err == nil && hex.EncodeToString(sum[:]) != want {
 		mapping.Close()
 		return filetree.Mapping{}, filetree.ErrUndeclared
@@ -78,7 +78,7 @@ func (m *watchedMachine) List(string) ([]filetree.Entry, error) { return nil, fi
 
 // Display keeps this machine's paths out of reports. Only the folders of a failed search need theirs.
 func (m *watchedMachine) Display(name string) string {
-	if info, err := m.Machine.Stat(name); err == nil && !info.Type.IsDir() {
+	if info, err := m.HostFS.Stat(name); err == nil && !info.Type.IsDir() {
 		return path.Base(name)
 	}
 	return name

@@ -47,7 +47,7 @@ func (l *labeler) label(file *report.File) {
 		if owner := l.owners[f.Object]; !isOwn && owner != "" {
 			f.Users = []report.User{{Object: path.Base(f.Object), Label: owner}}
 		}
-		if file.Label != "" && len(f.Cures) > 0 && !runtimes.Family(f.Family).Instruments() {
+		if file.Label != "" && len(f.Providers) > 0 && !runtimes.Family(f.Family).Instruments() {
 			l.addEdits(f, isOwn)
 		}
 		for j := range f.Users {
@@ -68,12 +68,12 @@ func (l *labeler) apparent(label string) string {
 
 func (l *labeler) addEdits(f *report.Finding, isOwn bool) {
 	// An archive's symbols are hidden, so from inside one file they cannot serve another.
-	best := slices.IndexFunc(f.Cures, func(cure report.Cure) bool { return cure.Label != "" && (isOwn || cure.Shared) })
+	best := slices.IndexFunc(f.Providers, func(cure report.Provider) bool { return cure.Label != "" && (isOwn || cure.Shared) })
 	if best < 0 || !isOwn && (len(f.Users) == 0 || slices.Contains(l.checked, path.Base(f.Object))) {
 		return
 	}
-	cure := f.Cures[best]
-	f.Cures = slices.Insert(slices.Delete(f.Cures, best, best+1), 0, cure)
+	cure := f.Providers[best]
+	f.Providers = slices.Insert(slices.Delete(f.Providers, best, best+1), 0, cure)
 	cure.Symbol = f.Symbol
 	var owners []string
 	for _, user := range f.Users {
@@ -84,7 +84,7 @@ func (l *labeler) addEdits(f *report.Finding, isOwn bool) {
 	}
 	f.Advice = ""
 	for _, owner := range slices.Compact(owners) {
-		for _, each := range append([]report.Cure{cure}, cure.Needs...) {
+		for _, each := range append([]report.Provider{cure}, cure.Needs...) {
 			if each.Label == "" {
 				f.Advice = fmt.Sprintf("%s also needs %s, from %s", cure.Label, each.Symbol, each.Library)
 				continue
@@ -101,7 +101,7 @@ func (l *labeler) addEdits(f *report.Finding, isOwn bool) {
 func isInMainRepository(site report.Site) bool { return strings.HasPrefix(site.Target, "//") }
 
 // edit lists where a dep on the cure would serve the owner's call.
-func (l *labeler) edit(cure report.Cure, owner string) report.Edit {
+func (l *labeler) edit(cure report.Provider, owner string) report.Edit {
 	key := [2]string{cure.Label, owner}
 	if edit, ok := l.edits[key]; ok {
 		return edit

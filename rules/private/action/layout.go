@@ -25,18 +25,18 @@ type layout struct {
 
 // trackedInputs notes which of the action's inputs were looked at.
 type trackedInputs struct {
-	filetree.Machine
+	filetree.HostFS
 	used sync.Map
 }
 
 func (t *trackedInputs) Map(name string) (filetree.Mapping, error) {
 	t.used.Store(name, true)
-	return t.Machine.Map(name)
+	return t.HostFS.Map(name)
 }
 
 func (t *trackedInputs) Stat(name string) (filetree.Info, error) {
 	t.used.Store(name, true)
-	return t.Machine.Stat(name)
+	return t.HostFS.Stat(name)
 }
 
 func newLayout(o *options, programs []string) *layout {

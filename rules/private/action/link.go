@@ -26,10 +26,10 @@ func checkFailedLink(o *options) error {
 	if err != nil || newGraph(o.nodes).top.isExempt {
 		return s.writeReport(result)
 	}
-	input := analyzer.Input{Path: onMachine(o.linked), Parts: o.ownParts()}
+	input := analyzer.Input{Path: onMachine(o.linked), LinkInputs: o.ownParts()}
 	lazy, owners := lazyInputs(o.command), map[string]string{}
-	for i, part := range input.Parts {
-		input.Parts[i].Lazy, owners[part.Path.String()] = lazy[part.Path.Name], part.Label
+	for i, part := range input.LinkInputs {
+		input.LinkInputs[i].Lazy, owners[part.Path.String()] = lazy[part.Path.Name], part.Label
 	}
 	request := s.request()
 	request.Inputs = []analyzer.Input{input}

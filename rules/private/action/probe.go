@@ -29,9 +29,9 @@ type toolchain struct {
 	Runtimes []foundRuntime `json:"runtimes,omitempty"`
 }
 
-func (t *toolchain) flavor() loader.Flavor { return loader.FlavorOfLoader(t.Interpreter) }
+func (t *toolchain) libcKind() loader.LibcKind { return loader.LibcKindOfLoader(t.Interpreter) }
 
-func onMachine(name string) filetree.Path { return filetree.Path{Tree: filetree.Machine{}, Name: name} }
+func onMachine(name string) filetree.Path { return filetree.Path{Tree: filetree.HostFS{}, Name: name} }
 
 // A prober asks one driver, and reads what it names.
 type prober struct {
@@ -115,7 +115,7 @@ func (p *prober) findRoot(libcFolder string) {
 		p.Root = path.Clean(strings.TrimPrefix(top, "/"))
 	}
 	name := "-l:" + path.Base(p.Interpreter)
-	if p.flavor() == loader.Musl {
+	if p.libcKind() == loader.Musl {
 		name = "-l:libc.so"
 	}
 	p.Loader = p.reader.Find(onMachine(libcFolder), name).Name
@@ -129,11 +129,11 @@ type declaredFiles struct {
 
 func newDeclaredFiles(files []string) *declaredFiles {
 	d := &declaredFiles{}
-	if folder, err := (filetree.Machine{}).Resolve("."); err == nil {
+	if folder, err := (filetree.HostFS{}).Resolve("."); err == nil {
 		d.prefixes = append(d.prefixes, [2]string{folder, "."})
 	}
 	for _, file := range files {
-		resolved, err := (filetree.Machine{}).Resolve(file)
+		resolved, err := (filetree.HostFS{}).Resolve(file)
 		for err == nil && file != "." && path.Base(resolved) == path.Base(file) {
 			resolved, file = path.Dir(resolved), path.Dir(file)
 		}
@@ -150,7 +150,7 @@ func (d *declaredFiles) normalize(name string) string {
 	if clean := path.Clean(name); !path.IsAbs(name) && onMachine(clean).Exists() {
 		return clean
 	}
-	resolved, err := (filetree.Machine{}).Resolve(name)
+	resolved, err := (filetree.HostFS{}).Resolve(name)
 	if err != nil {
 		return ""
 	}

@@ -71,14 +71,14 @@ func (s *setting) root(folder string) filetree.Tree {
 	if isListed {
 		return listed
 	}
-	return filetree.NewSysroot(filetree.Machine{}, folder)
+	return filetree.NewSysroot(filetree.HostFS{}, folder)
 }
 
 func (s *setting) request() analyzer.Request {
 	request := analyzer.Request{
 		Root: s.machine, Toolchain: loader.Toolchain{Interpreter: s.toolchain.Interpreter},
 		Allow: s.allow, MaxGlibc: s.maxGlibc, Instrumented: s.instrumented, AllBuiltins: true,
-		Settings: analyzer.Settings{
+		Hints: analyzer.Hints{
 			Host:        "name that program in `hosts` of elfcheck_config",
 			Python:      "name the interpreter in `python` of elfcheck_config",
 			Sysroot:     "set `sysroot` in elfcheck_config",
@@ -98,7 +98,7 @@ func (s *setting) request() analyzer.Request {
 		}
 	case s.toolchain.Problem != "":
 		request.Root = filetree.NewManifest(path.Clean)
-		request.Settings.Sysroot += " (" + s.toolchain.Problem + ")"
+		request.Hints.Sysroot += " (" + s.toolchain.Problem + ")"
 	}
 	request.Runtimes = s.candidates()
 	return request
@@ -126,7 +126,7 @@ func (s *setting) describeBuild() *report.Build {
 			continue
 		}
 		library, err := runtimes.Reader{Files: &loader.Files{}, Folders: s.folders()}.Read(candidate.Path)
-		if err == nil && library.Suits(s.toolchain.Libc, s.toolchain.flavor()) {
+		if err == nil && library.Suits(s.toolchain.Libc, s.toolchain.libcKind()) {
 			build.Runtimes = append(build.Runtimes, candidate.Label)
 		}
 	}

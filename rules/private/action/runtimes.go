@@ -63,7 +63,7 @@ func (p *prober) suits(library filetree.Path) bool {
 		return false
 	}
 	read, err := p.reader.Read(library)
-	return err == nil && read.Suits(p.Libc, p.flavor())
+	return err == nil && read.Suits(p.Libc, p.libcKind())
 }
 
 func (p *prober) findLibrary(target, suffix string) filetree.Path {

@@ -11,12 +11,12 @@ import (
 
 var errNotRegular = errors.New("not a regular file")
 
-// Machine is this machine's own file system. It uses system calls directly, since package os
+// HostFS is this machine's own file system. It uses system calls directly, since package os
 // registers each file with the poller, which doubles the cost of opening a library.
-type Machine struct{}
+type HostFS struct{}
 
 // Stat implements Tree.
-func (Machine) Stat(name string) (Info, error) {
+func (HostFS) Stat(name string) (Info, error) {
 	var stat syscall.Stat_t
 	if err := syscall.Stat(name, &stat); err != nil {
 		return Info{}, err
@@ -42,7 +42,7 @@ func open(name string) (int, error) {
 }
 
 // Map implements Tree.
-func (Machine) Map(name string) (Mapping, error) {
+func (HostFS) Map(name string) (Mapping, error) {
 	fd, err := open(name)
 	if err != nil {
 		return Mapping{}, err
@@ -63,7 +63,7 @@ func (Machine) Map(name string) (Mapping, error) {
 }
 
 // Head implements Tree.
-func (Machine) Head(name string, buffer []byte) ([]byte, error) {
+func (HostFS) Head(name string, buffer []byte) ([]byte, error) {
 	fd, err := open(name)
 	if err != nil {
 		return nil, err
@@ -74,7 +74,7 @@ func (Machine) Head(name string, buffer []byte) ([]byte, error) {
 }
 
 // Resolve implements Tree.
-func (Machine) Resolve(name string) (string, error) {
+func (HostFS) Resolve(name string) (string, error) {
 	if !filepath.IsAbs(name) {
 		folder, err := syscall.Getwd()
 		if err != nil {
@@ -86,10 +86,10 @@ func (Machine) Resolve(name string) (string, error) {
 }
 
 // Readlink implements Tree.
-func (Machine) Readlink(name string) (string, error) { return os.Readlink(name) }
+func (HostFS) Readlink(name string) (string, error) { return os.Readlink(name) }
 
 // List implements Tree.
-func (Machine) List(name string) ([]Entry, error) {
+func (HostFS) List(name string) ([]Entry, error) {
 	found, err := os.ReadDir(name)
 	entries := make([]Entry, len(found))
 	for i, entry := range found {
@@ -99,4 +99,4 @@ func (Machine) List(name string) ([]Entry, error) {
 }
 
 // Display implements Tree.
-func (Machine) Display(name string) string { return strings.TrimPrefix(name, "./") }
+func (HostFS) Display(name string) string { return strings.TrimPrefix(name, "./") }

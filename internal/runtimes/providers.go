@@ -10,7 +10,7 @@ import (
 	"rules_elfcheck/internal/loader"
 )
 
-// A Candidate is a library that might cure.
+// A Candidate is a library that might define a missing symbol.
 type Candidate struct {
 	Path filetree.Path
 	// Label is what a build file calls it, if anything.
@@ -21,8 +21,8 @@ type Candidate struct {
 	Family Family
 }
 
-// A Cure is a candidate that was read to define a symbol.
-type Cure struct {
+// A Provider is a candidate that was read to define a symbol.
+type Provider struct {
 	Candidate
 	Family Family
 	// Shared is false where the definition would be copied out of an archive.
@@ -31,16 +31,16 @@ type Cure struct {
 	Needs []Need
 
 	definition definition
-	provider   *provider
+	entry      *catalogEntry
 }
 
-// A Need is a symbol that a cure leaves undefined, and its own best cure.
+// A Need is a symbol that a provider leaves undefined, and its own best provider.
 type Need struct {
-	Symbol string
-	Cure   Cure
+	Symbol   string
+	Provider Provider
 }
 
-type provider struct {
+type catalogEntry struct {
 	Candidate
 	*Library
 	knownLibrary
@@ -48,30 +48,30 @@ type provider struct {
 
 // A Catalog holds the candidates that suit one machine and C library.
 type Catalog struct {
-	header    elffile.Header
-	providers []*provider
+	header  elffile.Header
+	entries []*catalogEntry
 	// instruments are many and large, and are read only if one of their symbols is wanted.
-	instruments func() []*provider
+	instruments func() []*catalogEntry
 }
 
 // NewCatalog reads the candidates, and keeps those that a file like header could link.
-func NewCatalog(reader Reader, candidates []Candidate, header elffile.Header, flavor loader.Flavor) *Catalog {
+func NewCatalog(reader Reader, candidates []Candidate, header elffile.Header, libcKind loader.LibcKind) *Catalog {
 	isInstrument := func(c Candidate) bool { return identify(c.Path.Base()).family.Instruments() }
 	ordinary := slices.DeleteFunc(slices.Clone(candidates), isInstrument)
-	return &Catalog{header, readProviders(reader, ordinary, header, flavor), sync.OnceValue(func() []*provider {
-		return readProviders(reader, slices.DeleteFunc(slices.Clone(candidates), func(c Candidate) bool { return !isInstrument(c) }), header, flavor)
+	return &Catalog{header, readEntries(reader, ordinary, header, libcKind), sync.OnceValue(func() []*catalogEntry {
+		return readEntries(reader, slices.DeleteFunc(slices.Clone(candidates), func(c Candidate) bool { return !isInstrument(c) }), header, libcKind)
 	})}
 }
 
-func readProviders(reader Reader, candidates []Candidate, header elffile.Header, flavor loader.Flavor) []*provider {
-	var providers []*provider
+func readEntries(reader Reader, candidates []Candidate, header elffile.Header, libcKind loader.LibcKind) []*catalogEntry {
+	var entries []*catalogEntry
 	for _, candidate := range candidates {
-		isListed := slices.ContainsFunc(providers, func(p *provider) bool { return p.Path == candidate.Path })
+		isListed := slices.ContainsFunc(entries, func(p *catalogEntry) bool { return p.Path == candidate.Path })
 		if isListed && candidate.Label == "" {
 			continue
 		}
 		library, err := reader.Read(candidate.Path)
-		if err != nil || !library.Suits(header, flavor) {
+		if err != nil || !library.Suits(header, libcKind) {
 			continue
 		}
 		known := identify(candidate.Path.Base())
@@ -84,46 +84,46 @@ func readProviders(reader Reader, candidates []Candidate, header elffile.Header,
 			}
 		}
 		known.family = cmp.Or(candidate.Family, known.family)
-		providers = append(providers, &provider{candidate, library, known})
+		entries = append(entries, &catalogEntry{candidate, library, known})
 	}
-	return providers
+	return entries
 }
 
-// A Query asks for the cures of one file's undefined symbols.
+// A Query asks for the providers of one file's undefined symbols.
 type Query struct {
 	// Symbols maps each symbol to the compiler of the code that uses it.
 	Symbols map[string]Compiler
-	// Available reports whether a symbol would bind without any cure.
+	// Available reports whether a symbol would bind without any provider.
 	Available func(symbol string) bool
 }
 
-// maxNeedDepth bounds chains of cures that need further cures.
+// maxNeedDepth bounds chains of providers that need further providers.
 const maxNeedDepth = 4
 
-// Cures returns the cures of each symbol, best first.
-func (c *Catalog) Cures(query Query) map[string][]Cure {
-	search := cureSearch{c, query.Available, map[*indexedArchive]map[string]uint64{}, map[definition][]Need{}}
+// Providers returns the providers of each symbol, best first.
+func (c *Catalog) Providers(query Query) map[string][]Provider {
+	search := providerSearch{c, query.Available, map[*indexedArchive]map[string]uint64{}, map[definition][]Need{}}
 	return search.find(query.Symbols, 0)
 }
 
-type cureSearch struct {
+type providerSearch struct {
 	*Catalog
 	available func(string) bool
 	indexes   map[*indexedArchive]map[string]uint64
 	needs     map[definition][]Need
 }
 
-func (s cureSearch) find(symbols map[string]Compiler, depth int) map[string][]Cure {
+func (s providerSearch) find(symbols map[string]Compiler, depth int) map[string][]Provider {
 	wanted, families := make(map[string]elffile.Name, len(symbols)), make(map[string]Family, len(symbols))
-	providers := s.providers
+	entries := s.entries
 	for symbol := range symbols {
 		wanted[symbol] = elffile.NewName([]byte(symbol))
-		if families[symbol], _ = Classify(symbol); families[symbol].Instruments() && len(providers) == len(s.providers) {
-			providers = slices.Concat(providers, s.instruments())
+		if families[symbol], _ = Classify(symbol); families[symbol].Instruments() && len(entries) == len(s.entries) {
+			entries = slices.Concat(entries, s.instruments())
 		}
 	}
-	cures, reach := map[string][]Cure{}, map[*provider]int{}
-	for _, p := range providers {
+	providers, reach := map[string][]Provider{}, map[*catalogEntry]int{}
+	for _, p := range entries {
 		found := p.definitions(wanted)
 		poisoned := s.wouldMiscompile(p, found, symbols)
 		for symbol, where := range found {
@@ -132,23 +132,23 @@ func (s cureSearch) find(symbols map[string]Compiler, depth int) map[string][]Cu
 				continue
 			}
 			reach[p]++
-			cure := Cure{Candidate: p.Candidate, Family: cmp.Or(families[symbol], p.family), Shared: where.shared != nil, definition: where, provider: p}
-			cures[symbol] = append(cures[symbol], cure)
+			provider := Provider{Candidate: p.Candidate, Family: cmp.Or(families[symbol], p.family), Shared: where.shared != nil, definition: where, entry: p}
+			providers[symbol] = append(providers[symbol], provider)
 		}
 	}
-	for symbol, list := range cures {
-		slices.SortStableFunc(list, func(a, b Cure) int {
-			return cmp.Or(slices.Compare(b.merits(symbols[symbol]), a.merits(symbols[symbol])), reach[b.provider]-reach[a.provider])
+	for symbol, list := range providers {
+		slices.SortStableFunc(list, func(a, b Provider) int {
+			return cmp.Or(slices.Compare(b.merits(symbols[symbol]), a.merits(symbols[symbol])), reach[b.entry]-reach[a.entry])
 		})
 		if depth < maxNeedDepth {
 			list[0].Needs = s.needsOf(list[0], symbols[symbol], depth)
 		}
 	}
-	return cures
+	return providers
 }
 
 // wouldMiscompile rules out a provider for all builtins, since once linked it would serve the wrong one too.
-func (s cureSearch) wouldMiscompile(p *provider, found map[string]definition, symbols map[string]Compiler) bool {
+func (s providerSearch) wouldMiscompile(p *catalogEntry, found map[string]definition, symbols map[string]Compiler) bool {
 	for symbol := range found {
 		if symbols[symbol].miscompiles(symbol, p.vendor, s.header.Machine) {
 			return true
@@ -157,8 +157,8 @@ func (s cureSearch) wouldMiscompile(p *provider, found map[string]definition, sy
 	return false
 }
 
-// merits lists what makes a cure good, the weightiest first.
-func (c Cure) merits(caller Compiler) []int {
+// merits lists what makes a provider good, the weightiest first.
+func (c Provider) merits(caller Compiler) []int {
 	// Clang uses GCC's C++ library and unwinder unless told otherwise, so for those its name proves nothing.
 	vendorCounts := c.Family != CXX && c.Family != Unwind
 	var merits []int
@@ -166,8 +166,8 @@ func (c Cure) merits(caller Compiler) []int {
 		c.Chosen,
 		c.Label != "",
 		c.Shared || !c.Family.HoldsState(),
-		c.provider.family == c.Family || c.provider.family == "",
-		vendorCounts && c.provider.vendor == cmp.Or(caller.Vendor, GNU) || c.provider.vendor == AnyVendor,
+		c.entry.family == c.Family || c.entry.family == "",
+		vendorCounts && c.entry.vendor == cmp.Or(caller.Vendor, GNU) || c.entry.vendor == AnyVendor,
 		!c.Shared || c.Family != Builtins,
 	} {
 		if merits = append(merits, 0); has {
@@ -177,9 +177,9 @@ func (c Cure) merits(caller Compiler) []int {
 	return merits
 }
 
-func (s cureSearch) needsOf(cure Cure, caller Compiler, depth int) []Need {
-	where := cure.definition
-	if needs, ok := s.needs[where]; ok || cure.Shared {
+func (s providerSearch) needsOf(provider Provider, caller Compiler, depth int) []Need {
+	where := provider.definition
+	if needs, ok := s.needs[where]; ok || provider.Shared {
 		return needs
 	}
 	s.needs[where] = nil
@@ -196,19 +196,19 @@ func (s cureSearch) needsOf(cure Cure, caller Compiler, depth int) []Need {
 		return nil
 	}
 	var needs []Need
-	for symbol, cures := range s.find(lacking, depth+1) {
-		if cures[0].provider != cure.provider {
-			needs = append(append(needs, Need{symbol, cures[0]}), cures[0].Needs...)
+	for symbol, providers := range s.find(lacking, depth+1) {
+		if providers[0].entry != provider.entry {
+			needs = append(append(needs, Need{symbol, providers[0]}), providers[0].Needs...)
 		}
 	}
 	slices.SortFunc(needs, func(a, b Need) int {
-		return cmp.Or(cmp.Compare(a.Cure.Path.Name, b.Cure.Path.Name), cmp.Compare(a.Symbol, b.Symbol))
+		return cmp.Or(cmp.Compare(a.Provider.Path.Name, b.Provider.Path.Name), cmp.Compare(a.Symbol, b.Symbol))
 	})
-	s.needs[where] = slices.CompactFunc(needs, func(a, b Need) bool { return a.Cure.provider == b.Cure.provider })
+	s.needs[where] = slices.CompactFunc(needs, func(a, b Need) bool { return a.Provider.entry == b.Provider.entry })
 	return s.needs[where]
 }
 
-// IsAmong reports whether the cure is one of those shared objects.
-func (c Cure) IsAmong(objects []*loader.Object) bool {
+// IsAmong reports whether the provider is one of those shared objects.
+func (c Provider) IsAmong(objects []*loader.Object) bool {
 	return c.Shared && slices.ContainsFunc(objects, func(o *loader.Object) bool { return o.File == c.definition.shared })
 }
