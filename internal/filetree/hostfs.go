@@ -21,8 +21,9 @@ func (HostFS) Stat(name string) (Info, error) {
 	if err := syscall.Stat(name, &stat); err != nil {
 		return Info{}, err
 	}
-	//nolint:unconvert // The type of Dev differs between platforms.
-	return Info{ID: ID{device: uint64(stat.Dev), inode: stat.Ino}, Type: fileType(&stat)}, nil
+	//nolint:unconvert // The types of Dev and Mode differ between platforms.
+	id, perm := ID{device: uint64(stat.Dev), inode: stat.Ino}, Permissions(uint32(stat.Mode))
+	return Info{ID: id, Type: fileType(&stat), Perm: perm, Size: stat.Size}, nil
 }
 
 func fileType(stat *syscall.Stat_t) fs.FileMode {

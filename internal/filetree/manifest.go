@@ -23,7 +23,7 @@ type member struct {
 }
 
 type content interface {
-	id() (ID, error)
+	stat() (Info, error)
 	mapAll() (Mapping, error)
 	head(buffer []byte) ([]byte, error)
 }
@@ -90,10 +90,9 @@ func (m *Manifest) Stat(name string) (Info, error) {
 		return Info{}, err
 	}
 	if found.children != nil {
-		return Info{ID: ID{member: found}, Type: fs.ModeDir}, nil
+		return Info{ID: ID{member: found}, Type: fs.ModeDir, Perm: 0o755}, nil
 	}
-	id, err := found.content.id()
-	return Info{ID: id}, err
+	return found.content.stat()
 }
 
 // Map implements Tree.
@@ -140,14 +139,18 @@ func (m *Manifest) List(name string) ([]Entry, error) {
 	return entries, nil
 }
 
+// HasCapability implements Tree. Neither a build's outputs nor a wheel's members have any.
+func (m *Manifest) HasCapability(string) bool { return false }
+
 // Display implements Tree.
 func (m *Manifest) Display(name string) string { return m.display(path.Clean("/" + name)) }
 
 type linked struct{ Path }
 
-func (l linked) id() (ID, error) {
+func (l linked) stat() (Info, error) {
 	info, err := l.Tree.Stat(l.Name)
-	return info.ID, err
+	info.Type = 0
+	return info, err
 }
 
 func (l linked) mapAll() (Mapping, error)           { return l.Tree.Map(l.Name) }

@@ -110,5 +110,11 @@ func (s *Sysroot) Head(name string, buffer []byte) ([]byte, error) {
 	return onMachine(s, name, func(name string) ([]byte, error) { return s.machine.Head(name, buffer) })
 }
 
+// HasCapability implements Tree.
+func (s *Sysroot) HasCapability(name string) bool {
+	resolved, err := s.Resolve(name)
+	return err == nil && s.machine.HasCapability(s.top+resolved)
+}
+
 // Display implements Tree.
 func (s *Sysroot) Display(name string) string { return s.machine.Display(s.top + name) }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io/fs"
 	"strings"
+	"syscall"
 )
 
 // ErrUndeclared marks a file that exists, but that the caller may not rely on.
@@ -26,6 +27,8 @@ type Tree interface {
 	Readlink(name string) (string, error)
 	// List returns a folder's entries, sorted by name.
 	List(name string) ([]Entry, error)
+	// HasCapability reports whether a file grants capabilities to the process that runs it (setcap).
+	HasCapability(name string) bool
 	// Display spells a name for the user.
 	Display(name string) string
 }
@@ -34,6 +37,22 @@ type Tree interface {
 type Info struct {
 	ID   ID
 	Type fs.FileMode
+	// Perm has the permission bits, with fs.ModeSetuid and fs.ModeSetgid.
+	Perm fs.FileMode
+	// Size is the length of a regular file.
+	Size int64
+}
+
+// Permissions turns the mode of stat(2), or of a tar header, into an Info's Perm.
+func Permissions(mode uint32) fs.FileMode {
+	perm := fs.FileMode(mode) & fs.ModePerm
+	if mode&syscall.S_ISUID != 0 {
+		perm |= fs.ModeSetuid
+	}
+	if mode&syscall.S_ISGID != 0 {
+		perm |= fs.ModeSetgid
+	}
+	return perm
 }
 
 // An ID is equal for all the names of one file.

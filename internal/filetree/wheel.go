@@ -125,7 +125,9 @@ type zipped struct {
 	member *member
 }
 
-func (z zipped) id() (ID, error) { return ID{member: z.member}, nil }
+func (z zipped) stat() (Info, error) {
+	return Info{ID: ID{member: z.member}, Perm: z.file.Mode().Perm(), Size: int64(z.file.UncompressedSize64)}, nil
+}
 
 // unpack writes at most limit bytes. Package zip stops a member that outgrows its stated size.
 func (z zipped) unpack(to io.Writer, limit int64) error {
