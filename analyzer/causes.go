@@ -10,6 +10,7 @@ import (
 	"rules_elfcheck/internal/elffile"
 	"rules_elfcheck/internal/loader"
 	"rules_elfcheck/internal/prefix"
+	"rules_elfcheck/internal/words"
 )
 
 // evidence is what the loaded objects hold that is almost a wanted symbol.
@@ -55,7 +56,7 @@ func describeEntries(object *loader.Object, reference *loader.Reference, libcKin
 		}
 		return true
 	})
-	return report.Some(flaws, 3)
+	return words.Some(flaws, 3)
 }
 
 // explainCause says why a symbol that no runtime defines is undefined, as far as the evidence goes.

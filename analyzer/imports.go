@@ -11,6 +11,7 @@ import (
 	"rules_elfcheck/analyzer/report"
 	"rules_elfcheck/internal/elffile"
 	"rules_elfcheck/internal/loader"
+	"rules_elfcheck/internal/words"
 )
 
 // judgeImport checks what CPython asks of an extension module before and after dlopen.
@@ -70,7 +71,7 @@ func (j *judgement) judgeInit(name python.FileName) {
 	case flaw != "":
 		f.Causes = []string{flaw}
 	case len(others) > 0:
-		f.Causes, f.Advice = []string{"it exports " + report.Some(others, 3) + ", for another module"}, "give the file and the module the same name"
+		f.Causes, f.Advice = []string{"it exports " + words.Some(others, 3) + ", for another module"}, "give the file and the module the same name"
 		if mayBeRenamed := j.Origin == Linked || j.interpreter == nil; !name.IsTagged() && (mayBeRenamed || j.Origin != Named) {
 			// libNAME.so is what a linker's output, or a library behind a thin module, is called.
 			if strings.HasPrefix(name.Module, "lib") {

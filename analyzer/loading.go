@@ -10,6 +10,7 @@ import (
 	"rules_elfcheck/internal/loader"
 	"rules_elfcheck/internal/prefix"
 	"rules_elfcheck/internal/runtimes"
+	"rules_elfcheck/internal/words"
 )
 
 // absentLibraries are those whose symbols cannot be read.
@@ -173,16 +174,16 @@ func (j *judgement) judgeUndefined(problems []loader.Problem, absent absentLibra
 		if j.isExtension() {
 			setting = j.Hints.Python
 		}
-		j.doubt(trusted, setting, "%s of %s taken on trust, since %s", report.Plural(len(trusted), "symbol"), j.plugin.api,
+		j.doubt(trusted, setting, "%s of %s taken on trust, since %s", words.Plural(len(trusted), "symbol"), j.plugin.api,
 			cmp.Or(j.whyNoHost, "there is no host to read"))
 	}
 	if len(leftToLoader) > 0 {
 		j.doubt(leftToLoader, j.Hints.Allow, "%s left to whatever loads it, since it is no extension module and none here needs it",
-			report.Plural(len(leftToLoader), "undefined symbol"))
+			words.Plural(len(leftToLoader), "undefined symbol"))
 	}
 	if len(doubtful) > 0 && len(absent.unreported) > 0 {
 		j.doubt(doubtful, fmt.Sprintf("%s; or %s", j.Hints.LibraryPath, j.Hints.Allow), "%s left to %s, which cannot be read",
-			report.Plural(len(doubtful), "symbol"), report.Some(absent.unreported, 3))
+			words.Plural(len(doubtful), "symbol"), words.Some(absent.unreported, 3))
 	}
 }
 

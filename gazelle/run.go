@@ -14,6 +14,7 @@ import (
 	"rules_elfcheck/gazelle/fix"
 	"rules_elfcheck/internal/atomicfile"
 	"rules_elfcheck/internal/flags"
+	"rules_elfcheck/internal/words"
 )
 
 // fix builds the reports of the visited packages, and edits their files in memory.
@@ -69,7 +70,7 @@ func (l *elfcheckLanguage) buildReports(client bazel.Client) ([]*report.Report, 
 			return nil, err
 		}
 		if reports = append(reports, outcome.Reports...); len(outcome.Broken) > 0 {
-			say("%s does not build, so only the rest was checked", report.Printable(strings.TrimSpace(report.Some(outcome.Broken, 20)+" "+configuration)))
+			say("%s does not build, so only the rest was checked", words.Printable(strings.TrimSpace(words.Some(outcome.Broken, 20)+" "+configuration)))
 		}
 	}
 	return reports, nil
@@ -86,7 +87,7 @@ func (l *elfcheckLanguage) noteIncurable(reports []*report.Report) {
 		}
 	}
 	if slices.Sort(names); len(names) > 0 {
-		say("no dep was found to cure %s; bazel build says why", report.Printable(report.Some(slices.Compact(names), 5)))
+		say("no dep was found to cure %s; bazel build says why", words.Printable(words.Some(slices.Compact(names), 5)))
 	}
 }
 
@@ -98,7 +99,7 @@ func (l *elfcheckLanguage) savedMeanwhile() string {
 			names = append(names, path.Join(v.pkg, path.Base(v.path)))
 		}
 	}
-	return report.Printable(report.Some(names, 5))
+	return words.Printable(words.Some(names, 5))
 }
 
 func (l *elfcheckLanguage) rememberTexts() {
@@ -117,7 +118,7 @@ func (l *elfcheckLanguage) noteOtherLanguages() {
 		}
 	}
 	if len(packages) > 0 {
-		say("another language changed %s after Bazel read it; a second run is due", report.Printable(report.Some(packages, 5)))
+		say("another language changed %s after Bazel read it; a second run is due", words.Printable(words.Some(packages, 5)))
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"rules_elfcheck/analyzer/report"
+	"rules_elfcheck/internal/words"
 )
 
 const versionLine = "version 1"
@@ -61,7 +62,7 @@ func Parse(path, text string) (*Baseline, error) {
 
 func (b *Baseline) addLine(fields []string, notes comments) error {
 	if len(fields) != 3 {
-		return fmt.Errorf("want FILE KIND SUBJECT, but found %s; put a name with spaces in double quotes", report.Plural(len(fields), "field"))
+		return fmt.Errorf("want FILE KIND SUBJECT, but found %s; put a name with spaces in double quotes", words.Plural(len(fields), "field"))
 	}
 	entry := Entry{fields[0], report.Kind(fields[1]), fields[2]}
 	if !slices.Contains(report.Kinds(), entry.Kind) {
@@ -99,7 +100,7 @@ func splitLine(line string) (fields []string, comment string, err error) {
 }
 
 func quote(field string) string {
-	if field == "" || field[0] == '#' || strings.ContainsAny(field, ` "`) || report.Printable(field) != field {
+	if field == "" || field[0] == '#' || strings.ContainsAny(field, ` "`) || words.Printable(field) != field {
 		return strconv.Quote(field)
 	}
 	return field

@@ -177,6 +177,18 @@ func (f *File) Fails() bool {
 // Subject is what a finding is about. With the kind and the file, it identifies the finding.
 func (f *Finding) Subject() string { return cmp.Or(f.Symbol, f.Version, f.Library) }
 
+// Allowable returns the name that a list of allowed names can accept the finding by, and whether
+// that is a "symbol" or a "library". Both are empty for other findings.
+func (f *Finding) Allowable() (noun, name string) {
+	switch {
+	case f.Kind == UnresolvedSymbol && f.Symbol != "":
+		return "symbol", f.Symbol
+	case f.Kind == MissingLibrary && f.Library != "":
+		return "library", f.Library
+	}
+	return "", ""
+}
+
 // Counts sums up a report.
 type Counts struct {
 	Files, Modules, Failing, Refused, Errors, Warnings, Unverified, Baselined int

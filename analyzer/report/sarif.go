@@ -25,7 +25,7 @@ type Change struct {
 type object = map[string]any
 
 // WriteSARIF writes SARIF 2.1.0. Where locate is nil or gives no file, a result is at the checked file.
-func (r *Report) WriteSARIF(w io.Writer, locate func(*File, *Finding) Source) error {
+func (r *Report) WriteSARIF(w io.Writer, hints Hints, locate func(*File, *Finding) Source) error {
 	rules, results := []object{}, []object{}
 	for _, kind := range Kinds() {
 		rules = append(rules, object{"id": kind, "shortDescription": object{"text": strings.ReplaceAll(string(kind), "-", " ")}})
@@ -37,7 +37,7 @@ func (r *Report) WriteSARIF(w io.Writer, locate func(*File, *Finding) Source) er
 			if locate != nil {
 				source = locate(file, &file.Findings[j])
 			}
-			results = append(results, sarifResult(file, &file.Findings[j], source))
+			results = append(results, sarifResult(file, &file.Findings[j], hints, source))
 		}
 	}
 	return WriteIndented(w, object{
@@ -47,9 +47,9 @@ func (r *Report) WriteSARIF(w io.Writer, locate func(*File, *Finding) Source) er
 	})
 }
 
-func sarifResult(file *File, f *Finding, source Source) object {
+func sarifResult(file *File, f *Finding, hints Hints, source Source) object {
 	var message strings.Builder
-	text := NewText(&message, false)
+	text := NewText(&message, false, hints)
 	text.Finding(file, f, file.Fallbacks)
 	_ = text.Flush() // A Builder does not fail.
 

@@ -5,8 +5,8 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"slices"
-	"strings"
+
+	"rules_elfcheck/internal/words"
 )
 
 // Long lists are cut to these lengths. JSON has them whole.
@@ -22,10 +22,21 @@ const (
 type Text struct {
 	*bufio.Writer
 	Color bool
+	Hints Hints
+}
+
+// Hints are the lines that depend on how the check was started. Either function may be nil.
+type Hints struct {
+	// Fix returns the command that fixes a finding, and then the commands that do the same by hand.
+	Fix func(*Finding) []string
+	// WayOut ends the sentence "To accept it, ...", or is empty where an error cannot be accepted.
+	WayOut func(*File, *Finding) string
 }
 
 // NewText buffers w. The caller flushes.
-func NewText(w io.Writer, color bool) Text { return Text{bufio.NewWriter(w), color} }
+func NewText(w io.Writer, color bool, hints Hints) Text {
+	return Text{bufio.NewWriter(w), color, hints}
+}
 
 // Report writes every finding that the baseline does not cover.
 func (t Text) Report(r *Report) {
@@ -62,7 +73,7 @@ func (t Text) File(file *File) {
 	}
 	for _, key := range order {
 		rest := alike[key][mostInFull(key.severity):]
-		t.headline(key.severity, fmt.Sprintf("%s lacks %s like those: %s", file.Name(), Plural(len(rest), "more symbol"), Some(rest, mostNames)))
+		t.headline(key.severity, fmt.Sprintf("%s lacks %s like those: %s", file.Name(), words.Plural(len(rest), "more symbol"), words.Some(rest, mostNames)))
 	}
 }
 
@@ -96,7 +107,7 @@ func Headline(file *File, f *Finding) string {
 
 func (t Text) headline(severity Severity, text string) {
 	if !t.Color {
-		fmt.Fprintf(t, "%s: %s\n", severity, Printable(text))
+		fmt.Fprintf(t, "%s: %s\n", severity, words.Printable(text))
 		return
 	}
 	const red, yellow = 31, 33
@@ -104,14 +115,14 @@ func (t Text) headline(severity Severity, text string) {
 	if severity == Error {
 		color = red
 	}
-	fmt.Fprintf(t, "\x1b[1;%dm%s:\x1b[0;1m %s\x1b[0m\n", color, severity, Printable(text))
+	fmt.Fprintf(t, "\x1b[1;%dm%s:\x1b[0;1m %s\x1b[0m\n", color, severity, words.Printable(text))
 }
 
 // Rows writes lines under one heading. Empty ones are left out.
 func (t Text) Rows(heading string, lines ...string) {
 	for _, line := range lines {
 		if line != "" {
-			fmt.Fprintf(t, "  %-9s %s\n", heading, Printable(line))
+			fmt.Fprintf(t, "  %-9s %s\n", heading, words.Printable(line))
 			heading = ""
 		}
 	}
@@ -123,7 +134,7 @@ func (t Text) Finding(file *File, f *Finding, fallbacks []Place) {
 	t.Rows("c++ name", f.Demangled)
 	t.Rows("data of", file.Holder)
 	t.users(file, f)
-	t.Rows("symbols", Some(f.Symbols, mostNames))
+	t.Rows("symbols", words.Some(f.Symbols, mostNames))
 	t.Rows("it is", f.Meaning)
 	t.Rows("because", f.Causes...)
 	t.Search(f.Search)
@@ -132,9 +143,9 @@ func (t Text) Finding(file *File, f *Finding, fallbacks []Place) {
 		t.Rows("silent", fmt.Sprintf("%s catches this failure; the program will run without %s", place, file.Module))
 	}
 	t.fix(f)
-	if f.Severity == Error {
-		if wayOut := describeWayOut(file, f); wayOut != "" {
-			fmt.Fprintf(t, "  To accept it, %s.\n", Printable(wayOut))
+	if f.Severity == Error && t.Hints.WayOut != nil {
+		if wayOut := t.Hints.WayOut(file, f); wayOut != "" {
+			fmt.Fprintf(t, "  To accept it, %s.\n", words.Printable(wayOut))
 		}
 	}
 }
@@ -178,42 +189,19 @@ func describeProviders(cures []Provider) string {
 	for _, cure := range cures {
 		names = append(names, cmp.Or(cure.Label, cure.Library))
 	}
-	return Some(names, mostProviders)
+	return words.Some(names, mostProviders)
 }
 
 func (t Text) fix(f *Finding) {
 	var commands []string
-	for _, edit := range f.Edits {
-		// buildozer cannot reach another repository.
-		local := slices.IndexFunc(edit.Sites, func(site Site) bool { return strings.HasPrefix(site.Call, "//") })
-		if local >= 0 {
-			commands = append(commands, "buildozer "+ShellWord("add deps "+edit.Dep)+" "+ShellWord(edit.Sites[local].Call))
-		}
+	if t.Hints.Fix != nil {
+		commands = t.Hints.Fix(f)
 	}
-	if len(f.Edits) == 0 {
+	if len(commands) == 0 {
 		t.Rows("fix", f.Advice)
 		return
 	}
-	t.Rows("fix", "bazel run //:gazelle")
-	t.Rows("     or", slices.Compact(commands)...)
+	t.Rows("fix", commands[0])
+	t.Rows("     or", commands[1:]...)
 	t.Rows("note", f.Advice)
-}
-
-func describeWayOut(file *File, f *Finding) string {
-	allowable, noun := "", "symbol"
-	switch f.Kind {
-	case UnresolvedSymbol:
-		allowable = f.Symbol
-	case MissingLibrary:
-		allowable, noun = f.Library, "library"
-	}
-	switch underBazel := file.Label != "" || file.Holder != ""; {
-	case underBazel && allowable != "":
-		return "add the " + noun + " to `allow` in elfcheck_config, or tag the target no-elfcheck"
-	case underBazel:
-		return "add the target to `skip` in elfcheck_config, or tag it no-elfcheck"
-	case allowable != "":
-		return "pass --allow " + ShellWord(allowable)
-	}
-	return ""
 }

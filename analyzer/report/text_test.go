@@ -15,7 +15,7 @@ func TestAlikeFindingsAreCutShort(t *testing.T) {
 			file.Findings = append(file.Findings, Finding{Kind: UnresolvedSymbol, Severity: severity, Symbol: symbol})
 		}
 		var written strings.Builder
-		text := NewText(&written, false)
+		text := NewText(&written, false, Hints{})
 		text.File(&file)
 		if err := text.Flush(); err != nil || !strings.HasSuffix(written.String(), want) {
 			t.Errorf("got %q, %v; want it to end with %q", written.String(), err, want)

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+
+	"rules_elfcheck/internal/words"
 )
 
 // A Trace follows one symbol, or one library, through a process.
@@ -36,7 +38,7 @@ type Searched struct {
 
 // Trace writes who refers to the name, where it is looked for, and who provides it.
 func (t Text) Trace(trace *Trace) {
-	fmt.Fprintln(t, Printable(trace.Name+" in "+trace.File.Path))
+	fmt.Fprintln(t, words.Printable(trace.Name+" in "+trace.File.Path))
 	t.Rows("c++ name", trace.Demangled)
 	var referrers, searched []string
 	for _, referrer := range trace.Referrers {
@@ -71,5 +73,5 @@ func Refusal(file *File) string {
 	if finding.Advice != "" {
 		line += "; " + finding.Advice
 	}
-	return Printable(line)
+	return words.Printable(line)
 }

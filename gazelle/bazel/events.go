@@ -13,7 +13,9 @@ import (
 	"strings"
 
 	"rules_elfcheck/analyzer/report"
+	"rules_elfcheck/internal/bazeltext"
 	"rules_elfcheck/internal/parallel"
+	"rules_elfcheck/internal/words"
 )
 
 // An Outcome is what a build shows.
@@ -101,13 +103,13 @@ func (r *eventReader) read(e *event) {
 	case e.Action != nil && e.Action.Type == "ElfcheckValidate":
 		r.failedOnFinding = true
 	case e.Action != nil && !e.Action.Success:
-		label := report.MainLabel(fromLatin1(e.Action.Label))
+		label := bazeltext.MainLabel(fromLatin1(e.Action.Label))
 		if r.Broken = append(r.Broken, cmp.Or(label, e.Action.Type)); e.Action.Type == "CppLink" && !slices.Contains(r.failedLinks, label) {
 			r.failedLinks = append(r.failedLinks, label)
 		}
 	case e.Aborted != nil && e.Aborted.Reason != "SKIPPED":
 		for _, id := range e.ID {
-			if name := cmp.Or(report.MainLabel(fromLatin1(id.Label)), report.Some(id.Pattern, 3)); name != "" {
+			if name := cmp.Or(bazeltext.MainLabel(fromLatin1(id.Label)), words.Some(id.Pattern, 3)); name != "" {
 				r.Broken = append(r.Broken, name)
 			}
 		}

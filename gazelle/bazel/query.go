@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"rules_elfcheck/analyzer/report"
+	"rules_elfcheck/internal/bazeltext"
 )
 
 // A Target is a rule as `bazel query` shows it, in no configuration.
@@ -73,7 +73,7 @@ func (c Client) query(expression string) (targets []Target, err error) {
 }
 
 func (r *queriedRule) target() Target {
-	target := Target{Label: report.MainLabel(fromLatin1(r.Name)), Inputs: r.RuleInput}
+	target := Target{Label: bazeltext.MainLabel(fromLatin1(r.Name)), Inputs: r.RuleInput}
 	if parts := strings.Split(fromLatin1(r.Location), ":"); len(parts) > 2 {
 		target.File = strings.Join(parts[:len(parts)-2], ":")
 		target.Line, _ = strconv.Atoi(parts[len(parts)-2])

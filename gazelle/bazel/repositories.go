@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"rules_elfcheck/analyzer/report"
+	"rules_elfcheck/internal/bazeltext"
 )
 
 // Mapping returns the canonical name behind each name that a repository may use. The main
@@ -35,7 +35,7 @@ func SourceOf(buildFile, pkg, workspace string) string {
 	for _, line := range strings.Split(string(marker), "\n") {
 		input, _, _ := strings.Cut(line, " ")
 		name, isFile := strings.CutPrefix(input, "FILE:")
-		name, isOurs := strings.CutPrefix(report.MainLabel(name), "//")
+		name, isOurs := strings.CutPrefix(bazeltext.MainLabel(name), "//")
 		name = strings.TrimPrefix(strings.NewReplacer(`\s`, " ", ":", "/").Replace(name), "/")
 		if err != nil || !isFile || !isOurs || !filepath.IsLocal(name) {
 			continue

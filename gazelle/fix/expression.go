@@ -7,7 +7,7 @@ import (
 	"github.com/bazelbuild/bazel-gazelle/label"
 	"github.com/bazelbuild/buildtools/build"
 
-	"rules_elfcheck/analyzer/report"
+	"rules_elfcheck/internal/words"
 )
 
 // A dependency is an entry to put into a list of deps.
@@ -20,7 +20,7 @@ type dependency struct {
 	condition string
 }
 
-func (d dependency) comment() string { return "# keep: elfcheck " + report.Printable(d.symbol) }
+func (d dependency) comment() string { return "# keep: elfcheck " + words.Printable(d.symbol) }
 
 // String returns the line as it would stand in a list.
 func (d dependency) String() string {

@@ -13,6 +13,7 @@ import (
 
 	"rules_elfcheck/analyzer/report"
 	"rules_elfcheck/gazelle/bazel"
+	"rules_elfcheck/internal/words"
 )
 
 // A Result is what was changed, in memory, and what is left to the user.
@@ -183,7 +184,7 @@ func (f *fixer) leave(t task, edit report.Edit, site report.Site, reasons []stri
 		lines = append(lines, "  "+reason)
 	}
 	for i, line := range lines {
-		lines[i] = report.Printable(line)
+		lines[i] = words.Printable(line)
 	}
 	return &leftToUser{strings.Join(lines, "\n")}
 }

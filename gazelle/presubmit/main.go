@@ -16,7 +16,10 @@ import (
 	"rules_elfcheck/analyzer/report"
 	"rules_elfcheck/gazelle/bazel"
 	"rules_elfcheck/gazelle/fix"
+	"rules_elfcheck/internal/bazeltext"
 	"rules_elfcheck/internal/flags"
+	"rules_elfcheck/internal/terminal"
+	"rules_elfcheck/internal/words"
 )
 
 const usage = `Usage: bazel run @rules_elfcheck//:presubmit -- [flags] [PATTERN...] [-- -PATTERN...]
@@ -161,11 +164,11 @@ func dropBaselinedEdits(all *report.Report) {
 func (o *options) write(all *report.Report, fixes *fix.Result, broken []string) error {
 	if o.sarif != "" {
 		var sarif bytes.Buffer
-		if err := errors.Join(all.WriteSARIF(&sarif, fixes.Locate), os.WriteFile(o.sarif, sarif.Bytes(), 0o644)); err != nil {
+		if err := errors.Join(all.WriteSARIF(&sarif, bazeltext.Hints(), fixes.Locate), os.WriteFile(o.sarif, sarif.Bytes(), 0o644)); err != nil {
 			return err
 		}
 	}
-	text := report.NewText(os.Stdout, report.WantsColor(os.Stdout))
+	text := report.NewText(os.Stdout, terminal.WantsColor(os.Stdout), bazeltext.Hints())
 	text.Report(all)
 	for _, file := range fixes.Changed {
 		fmt.Fprint(text, fixes.Diff(file))
@@ -174,7 +177,7 @@ func (o *options) write(all *report.Report, fixes *fix.Result, broken []string) 
 		fmt.Fprintln(text, message)
 	}
 	if len(broken) > 0 {
-		fmt.Fprintln(text, report.Printable("could not tell: "+report.Some(broken, 20)+" failed to build"))
+		fmt.Fprintln(text, words.Printable("could not tell: "+words.Some(broken, 20)+" failed to build"))
 	}
 	fmt.Fprintln(text, all.Count())
 	return text.Flush()

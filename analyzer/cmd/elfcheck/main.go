@@ -11,6 +11,8 @@ import (
 
 	"rules_elfcheck/analyzer"
 	"rules_elfcheck/analyzer/report"
+	"rules_elfcheck/internal/terminal"
+	"rules_elfcheck/internal/words"
 )
 
 // The exit codes.
@@ -28,7 +30,7 @@ func main() {
 	debug.SetGCPercent(400)
 	code, err := run(os.Args[1:])
 	if err != nil {
-		complain(report.Printable(err.Error()))
+		complain(words.Printable(err.Error()))
 		code = cannotTell
 	}
 	os.Exit(code)
@@ -114,9 +116,9 @@ func write(format string, result *report.Report, counts report.Counts) error {
 	case "json":
 		return result.WriteJSON(os.Stdout)
 	case "sarif":
-		return result.WriteSARIF(os.Stdout, nil)
+		return result.WriteSARIF(os.Stdout, hints(), nil)
 	}
-	text := report.NewText(os.Stdout, report.WantsColor(os.Stdout))
+	text := report.NewText(os.Stdout, terminal.WantsColor(os.Stdout), hints())
 	for i := range result.Files {
 		if !result.Files[i].Refused {
 			text.File(&result.Files[i])
@@ -136,7 +138,7 @@ func why(o *options, request analyzer.Request) (int, error) {
 	if o.format == "json" {
 		err = report.WriteIndented(os.Stdout, trace)
 	} else {
-		text := report.NewText(os.Stdout, report.WantsColor(os.Stdout))
+		text := report.NewText(os.Stdout, terminal.WantsColor(os.Stdout), hints())
 		text.Trace(trace)
 		err = text.Flush()
 	}

@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"rules_elfcheck/analyzer/report"
+	"rules_elfcheck/internal/terminal"
 )
 
 // A progress line appears on a terminal once a scan has taken a second.
@@ -25,7 +25,7 @@ func (p *progress) update(done, total int) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	if now := time.Now(); now.After(p.next) {
-		if p.next = now.Add(100 * time.Millisecond); report.IsTerminal(p.out) {
+		if p.next = now.Add(100 * time.Millisecond); terminal.IsTerminal(p.out) {
 			fmt.Fprintf(p.out, "\rchecking: %d of %d files", done, total)
 			p.shown = true
 		}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"rules_elfcheck/analyzer/report"
+	"rules_elfcheck/internal/bazeltext"
 )
 
 // A node is a C++ target that went into the link.
@@ -30,12 +31,12 @@ func newGraph(lines []string) *graph {
 	g := &graph{nodes: map[string]*node{}, users: map[string]*node{}, calls: map[string][]*node{}}
 	for _, line := range lines {
 		fields := strings.Split(line, "\t")
-		n := &node{label: report.MainLabel(fields[0]), isExempt: fields[2] != ""}
+		n := &node{label: bazeltext.MainLabel(fields[0]), isExempt: fields[2] != ""}
 		if n.call = n.label; fields[1] != "" {
 			n.call = n.label[:strings.IndexByte(n.label, ':')+1] + fields[1]
 		}
 		for _, dep := range fields[3:] {
-			n.deps = append(n.deps, report.MainLabel(dep))
+			n.deps = append(n.deps, bazeltext.MainLabel(dep))
 		}
 		g.nodes[n.label], g.calls[n.call], g.top = n, append(g.calls[n.call], n), n
 	}

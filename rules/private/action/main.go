@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"rules_elfcheck/analyzer/report"
+	"rules_elfcheck/internal/bazeltext"
+	"rules_elfcheck/internal/words"
 )
 
 // errFindings ends a command that has printed why.
@@ -19,7 +21,7 @@ func main() {
 	debug.SetGCPercent(400)
 	if err := run(os.Args[1], os.Args[2:]); err != nil {
 		if !errors.Is(err, errFindings) {
-			fmt.Fprintln(os.Stderr, "elfcheck:", report.Printable(err.Error()))
+			fmt.Fprintln(os.Stderr, "elfcheck:", words.Printable(err.Error()))
 		}
 		os.Exit(1)
 	}
@@ -57,7 +59,7 @@ func show(paths []string) (*report.Report, error) {
 		}
 		all.Files = append(all.Files, r.Files...)
 	}
-	text := report.NewText(os.Stdout, false)
+	text := report.NewText(os.Stdout, false, bazeltext.Hints())
 	text.Report(all)
 	if err := text.Flush(); err != nil || all.Count().Errors == 0 {
 		return all, err

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"rules_elfcheck/analyzer/report"
+	"rules_elfcheck/internal/bazeltext"
 )
 
 // An artifact is a file as actions.bzl describes it.
@@ -76,11 +76,11 @@ func (o *options) set(name, value string) bool {
 	}
 	switch name {
 	case "label":
-		o.label = report.MainLabel(value)
+		o.label = bazeltext.MainLabel(value)
 	case "holder":
-		o.holder = report.MainLabel(value)
+		o.holder = bazeltext.MainLabel(value)
 	case "runtimes-package-of":
-		o.runtimesPackage, _, _ = strings.Cut(report.MainLabel(value), ":")
+		o.runtimesPackage, _, _ = strings.Cut(bazeltext.MainLabel(value), ":")
 	case "instrumented":
 		o.instrumented = value == "true"
 	case "lacks-config":
@@ -96,7 +96,7 @@ func (o *options) set(name, value string) bool {
 	case "part":
 		o.parts = append(o.parts, parseArtifact(value))
 	case "runtime":
-		o.runtimes = append(o.runtimes, &ownRuntime{label: report.MainLabel(value)})
+		o.runtimes = append(o.runtimes, &ownRuntime{label: bazeltext.MainLabel(value)})
 	default:
 		return len(o.runtimes) > 0 && o.runtimes[len(o.runtimes)-1].set(name, value)
 	}
@@ -106,9 +106,9 @@ func (o *options) set(name, value string) bool {
 func (r *ownRuntime) set(name, value string) bool {
 	switch name {
 	case "runtime-actual":
-		r.actual = report.MainLabel(value)
+		r.actual = bazeltext.MainLabel(value)
 	case "runtime-member":
-		r.members = append(r.members, report.MainLabel(value))
+		r.members = append(r.members, bazeltext.MainLabel(value))
 	case "runtime-bare":
 		r.bare = append(r.bare, value)
 	case "runtime-wrapped":
@@ -174,5 +174,5 @@ func (o *options) list(name string) *[]string {
 func parseArtifact(value string) artifact {
 	path, rest, _ := strings.Cut(value, "\t")
 	shortPath, owner, _ := strings.Cut(rest, "\t")
-	return artifact{path, shortPath, report.MainLabel(owner)}
+	return artifact{path, shortPath, bazeltext.MainLabel(owner)}
 }

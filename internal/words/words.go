@@ -1,4 +1,5 @@
-package report
+// Package words puts names and counts into messages and shell commands.
+package words
 
 import (
 	"fmt"
@@ -42,38 +43,4 @@ func Some(names []string, most int) string {
 		return strings.Join(names, ", ")
 	}
 	return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
-}
-
-// String is the one-line summary.
-func (c Counts) String() string {
-	text := "checked " + Plural(c.Files, "file")
-	if c.Modules > 0 {
-		text += " (" + Plural(c.Modules, "extension module") + ")"
-	}
-	var parts []string
-	for _, part := range []struct {
-		count int
-		text  string
-	}{
-		{c.Failing, fmt.Sprintf("%d will not load (%s)", c.Failing, Plural(c.Errors, "error"))},
-		{c.Warnings, Plural(c.Warnings, "warning")},
-		{c.Unverified, fmt.Sprintf("%d unverified", c.Unverified)},
-		{c.Baselined, fmt.Sprintf("%d in the baseline", c.Baselined)},
-	} {
-		if part.count > 0 {
-			parts = append(parts, part.text)
-		}
-	}
-	if len(parts) == 0 {
-		return text + ": no findings"
-	}
-	return text + ": " + strings.Join(parts, ", ")
-}
-
-// MainLabel spells a label as reports do: one of the main repository has no "@".
-func MainLabel(label string) string {
-	if rest := strings.TrimLeft(label, "@"); strings.HasPrefix(rest, "//") {
-		return rest
-	}
-	return label
 }

@@ -1,4 +1,5 @@
-package report
+// Package terminal tells whether a person is watching an output.
+package terminal
 
 import "os"
 
