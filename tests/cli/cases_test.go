@@ -1,10 +1,12 @@
 package cli_test
 
 import (
+	"bytes"
 	"encoding/json"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -15,11 +17,12 @@ import (
 // A loadCheck is described in cases/README.md.
 type loadCheck struct {
 	File, Host, Sysroot, Proof, Says string
-	Preload, Runtime, Unresolved     []string
+	Args, Preload, Runtime           []string
 	LibraryPath                      []string `json:"library_path"`
+	Unresolved, Warnings, Advises    []string
 	MissingLibraries                 []string `json:"missing_libraries"`
 	MissingVersions                  []string `json:"missing_versions"`
-	Loads, Other                     bool
+	Loads, Other, Warns, Quiet       bool
 	MayRefuse                        bool `json:"may_refuse"`
 	Cures                            map[string][]string
 }
@@ -32,16 +35,12 @@ func TestCases(t *testing.T) {
 	for _, file := range files {
 		t.Run(filepath.Base(filepath.Dir(file)), func(t *testing.T) {
 			t.Parallel()
-			var description struct{ Checks []loadCheck }
-			content, err := os.ReadFile(file)
-			if err != nil || json.Unmarshal(content, &description) != nil {
-				t.Fatalf("cannot read %s: %v", file, err)
-			}
-			folder := t.TempDir()
-			if err := harness.Shell(filepath.Dir(file), `cp -r . "$OUT"; cd "$OUT"; bash -e build.sh`, "OUT="+folder); err != nil {
+			checks, folder := readCase(t, file), t.TempDir()
+			build := `cp -r . "$OUT"; cd "$OUT"; bash -e build.sh`
+			if err := harness.Shell(filepath.Dir(file), build, append(caseVariables(), "OUT="+folder)...); err != nil {
 				t.Fatal(err)
 			}
-			for _, c := range description.Checks {
+			for _, c := range checks {
 				c.prove(t, folder)
 				c.compare(t, folder)
 			}
@@ -49,23 +48,45 @@ func TestCases(t *testing.T) {
 	}
 }
 
+// readCase rejects an unknown field, which would otherwise assert nothing.
+func readCase(t *testing.T, file string) []loadCheck {
+	content, err := os.ReadFile(file)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var description struct {
+		About  string
+		Checks []loadCheck
+	}
+	decoder := json.NewDecoder(bytes.NewReader(content))
+	decoder.DisallowUnknownFields()
+	if err := decoder.Decode(&description); err != nil || len(description.Checks) == 0 {
+		t.Fatalf("no checks in %s: %v", file, err)
+	}
+	return description.Checks
+}
+
+func caseVariables() []string {
+	return []string{"LOAD=" + program("load"), "LOAD_MUSL=" + program("load-musl"), "OLD_GLIBC=" + oldGlibc()}
+}
+
 func (c loadCheck) prove(t *testing.T, folder string) {
 	proof := exec.Command("bash", "-c", c.Proof)
-	proof.Dir, proof.Env = folder, append(os.Environ(), "LOAD="+program("load"), "LOAD_MUSL="+program("load-musl"))
+	proof.Dir, proof.Env = folder, append(os.Environ(), caseVariables()...)
 	if output, code := harness.Run(proof); (code == 0) != c.Loads || !strings.Contains(output, c.Says) {
 		t.Errorf("the real loader disagrees with the case: %s exits %d: %s", c.Proof, code, output)
 	}
 }
 
 func (c loadCheck) arguments() []string {
-	arguments := []string{c.File}
-	hosts := strings.NewReplacer("$LOAD_MUSL", program("load-musl"), "$LOAD", program("load"))
+	arguments := append(slices.Clone(c.Args), c.File)
+	variables := strings.NewReplacer("$LOAD_MUSL", program("load-musl"), "$LOAD", program("load"), "$OLD_GLIBC", oldGlibc())
 	for flag, values := range map[string][]string{
 		"--host": {c.Host}, "--sysroot": {c.Sysroot}, "--preload": c.Preload, "--library-path": c.LibraryPath, "--runtime": c.Runtime,
 	} {
 		for _, value := range values {
 			if value != "" {
-				arguments = append(arguments, flag, hosts.Replace(value))
+				arguments = append(arguments, flag, variables.Replace(value))
 			}
 		}
 	}
@@ -73,16 +94,28 @@ func (c loadCheck) arguments() []string {
 }
 
 func (c loadCheck) compare(t *testing.T, folder string) {
-	failures, code := check(t, folder, c.arguments()...)
-	if code == 2 && c.MayRefuse || code == 1 && c.Other {
+	v := run(t, folder, c.arguments()...)
+	switch {
+	case v.code == 2 && c.MayRefuse:
+		return
+	case v.code > 1 || v.files == 0, c.Loads && v.code != 0, !c.Loads && !c.Warns && v.code != 1:
+		t.Errorf("%q: exit code %d after %d files, with %v %s", c.arguments(), v.code, v.files, v.errors, v.stderr)
 		return
 	}
+	if !c.Other && !c.Warns {
+		c.compareErrors(t, v.errors)
+	}
+	c.compareWarnings(t, v)
+	c.compareAdvice(t, folder)
+}
+
+func (c loadCheck) compareErrors(t *testing.T, failures []finding) {
 	var got, want []string
 	for _, f := range failures {
 		subject := map[string]string{"unresolved-symbol": f.Symbol, "missing-library": f.Library, "missing-version": f.Version}[f.Kind]
 		got = append(got, f.Kind+" "+subject)
 		if good := c.Cures[f.Symbol]; good != nil && (f.Cures == nil || !slices.Contains(good, filepath.Base(f.Cures[0].Library))) {
-			t.Errorf("%q: %s is cured by %v, want one of %q", c.arguments(), f.Symbol, f.Cures, good)
+			t.Errorf("%q: %s is provided by %v, want one of %q", c.arguments(), f.Symbol, f.Cures, good)
 		}
 	}
 	for kind, subjects := range map[string][]string{"unresolved-symbol": c.Unresolved, "missing-library": c.MissingLibraries, "missing-version": c.MissingVersions} {
@@ -90,8 +123,42 @@ func (c loadCheck) compare(t *testing.T, folder string) {
 			want = append(want, kind+" "+subject)
 		}
 	}
-	slices.Sort(got)
-	if slices.Sort(want); !slices.Equal(slices.Compact(got), want) || code > 1 || (code == 0) != c.Loads {
-		t.Errorf("%q: exit code %d with %q, want %q", c.arguments(), code, got, want)
+	if !sameSet(got, want) {
+		t.Errorf("%q: the errors are %q, want %q", c.arguments(), got, want)
 	}
+}
+
+func (c loadCheck) compareWarnings(t *testing.T, v verdict) {
+	var kinds []string
+	for _, f := range v.warnings {
+		kinds = append(kinds, f.Kind)
+	}
+	isVerified := func(f finding) bool { return f.Kind != "unverified" }
+	switch all := slices.Concat(v.errors, v.warnings); {
+	case c.Quiet && len(all) > 0:
+		t.Errorf("%q: want no finding, got %v", c.arguments(), all)
+	case c.Warns && !slices.ContainsFunc(all, isVerified):
+		t.Errorf("%q: want a finding, got %v", c.arguments(), all)
+	case (!c.Warns || c.Warnings != nil) && !sameSet(kinds, c.Warnings):
+		t.Errorf("%q: the case lists the warnings %q, got %v", c.arguments(), c.Warnings, v.warnings)
+	}
+}
+
+func (c loadCheck) compareAdvice(t *testing.T, folder string) {
+	if len(c.Advises) == 0 {
+		return
+	}
+	command := exec.Command(program("elfcheck"), c.arguments()...)
+	command.Dir = folder
+	text, _ := harness.Run(command)
+	for _, pattern := range c.Advises {
+		if !regexp.MustCompile(pattern).MatchString(text) {
+			t.Errorf("%q does not say %s:\n%s", c.arguments(), pattern, text)
+		}
+	}
+}
+
+func sameSet(a, b []string) bool {
+	set := func(list []string) []string { return slices.Compact(slices.Sorted(slices.Values(list))) }
+	return slices.Equal(set(a), set(b))
 }

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -34,8 +35,8 @@ func TestMain(m *testing.M) {
 }
 
 type finding struct {
-	Kind, Severity, Symbol, Library, Version string
-	Cures                                    []cure
+	Kind, Severity, Message, Symbol, Library, Version string
+	Cures                                             []cure
 }
 
 type cure struct {
@@ -43,27 +44,47 @@ type cure struct {
 	Needs   []cure
 }
 
-// check returns the errors and the exit code of elfcheck.
-func check(t interface{ Fatalf(string, ...any) }, folder string, arguments ...string) ([]finding, int) {
+// A verdict is what one run of elfcheck reports.
+type verdict struct {
+	errors, warnings []finding
+	files, code      int
+	stderr           string
+}
+
+func run(t interface{ Fatalf(string, ...any) }, folder string, arguments ...string) verdict {
+	var stderr strings.Builder
 	command := exec.Command(program("elfcheck"), append(arguments, "--format=json")...)
-	command.Dir = folder
+	command.Dir, command.Stderr = folder, &stderr
 	output, err := command.Output()
 	var report struct {
 		Files []struct{ Findings []finding }
 	}
-	if json.Unmarshal(output, &report) != nil {
-		t.Fatalf("elfcheck %q: %v", arguments, err)
+	code := command.ProcessState.ExitCode()
+	refused := code == 2 && len(output) == 0 && !strings.Contains(stderr.String(), "goroutine")
+	if !refused && json.Unmarshal(output, &report) != nil {
+		t.Fatalf("elfcheck %q: %v: %s", arguments, err, &stderr)
 	}
-	var failures []finding
+	v := verdict{files: len(report.Files), code: code, stderr: stderr.String()}
 	for _, file := range report.Files {
 		for _, f := range file.Findings {
 			if f.Severity == "error" {
-				failures = append(failures, f)
+				v.errors = append(v.errors, f)
+			} else {
+				v.warnings = append(v.warnings, f)
 			}
 		}
 	}
-	return failures, command.ProcessState.ExitCode()
+	return v
 }
+
+// check returns the errors and the exit code of elfcheck.
+func check(t interface{ Fatalf(string, ...any) }, folder string, arguments ...string) ([]finding, int) {
+	v := run(t, folder, arguments...)
+	return v.errors, v.code
+}
+
+// oldGlibc is a sysroot of glibc 2.28, which tools/test installs.
+func oldGlibc() string { return harness.Cache("glibc-2.28/x86_64-conda-linux-gnu/sysroot") }
 
 func TestScenarios(t *testing.T) {
 	testscript.Run(t, testscript.Params{
@@ -74,6 +95,7 @@ func TestScenarios(t *testing.T) {
 			env.Setenv("MODULE", filepath.Join(harness.Root(), "tests/cli/testdata/module.sh"))
 			env.Setenv("CASES", filepath.Join(harness.Root(), "tests/cli/cases"))
 			env.Setenv("OTHER_PYTHON", harness.Cache("python-3.13t"))
+			env.Setenv("OLD_GLIBC", oldGlibc())
 			return nil
 		},
 	})
