@@ -4,40 +4,12 @@ package report
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
-	"io"
-	"os"
 	"slices"
 )
 
 // Version is the version of the JSON format.
 const Version = 1
-
-// A Kind is the stable name of a sort of finding. docs/findings.md has a section for each.
-type Kind string
-
-// The kinds of Finding.
-const (
-	UnresolvedSymbol Kind = "unresolved-symbol"
-	MissingLibrary   Kind = "missing-library"
-	MissingVersion   Kind = "missing-version"
-	Unloadable       Kind = "unloadable"
-	StaticTLS        Kind = "static-tls"
-	SanitizerOrder   Kind = "sanitizer-order"
-	BorrowedSymbol   Kind = "borrowed-symbol"
-	PythonInit       Kind = "python-init"
-	PythonSuffix     Kind = "python-suffix"
-	Unverified       Kind = "unverified"
-)
-
-// Kinds lists every Kind.
-func Kinds() []Kind {
-	return []Kind{
-		UnresolvedSymbol, MissingLibrary, MissingVersion, Unloadable, StaticTLS, SanitizerOrder,
-		BorrowedSymbol, PythonInit, PythonSuffix, Unverified,
-	}
-}
 
 // A Severity says whether a finding fails the check.
 type Severity string
@@ -70,14 +42,17 @@ type Build struct {
 // A File is one checked file.
 type File struct {
 	Path string `json:"path"`
+	// PathInRoot is its absolute path inside the root folder, image or archive that it is part of.
+	// Unlike Path, it is the same wherever that root is kept.
+	PathInRoot string `json:"path_in_root,omitempty"`
 	// Label is the target that links the file. Holder is one that only has it as data.
 	Label  string `json:"label,omitempty"`
 	Holder string `json:"holder,omitempty"`
 	// Module is the name under which Python would import it.
 	Module string `json:"module,omitempty"`
-	// Host is the program that it was judged against.
+	// Host is the program that it was checked in.
 	Host string `json:"host,omitempty"`
-	// Refused says that nothing could be judged. Its one finding gives the cause.
+	// Refused says that nothing could be checked. Its one finding gives the cause.
 	Refused bool `json:"refused,omitempty"`
 	// Unlinked says that its link fails. The findings are those of its object files.
 	Unlinked bool      `json:"unlinked,omitempty"`
@@ -92,12 +67,14 @@ type Finding struct {
 	Severity Severity `json:"severity"`
 	// Baselined marks an error that the baseline made a warning.
 	Baselined bool `json:"baselined,omitempty"`
+	// Promoted marks a warning that the request made an error.
+	Promoted bool `json:"promoted,omitempty"`
 
 	Symbol    string `json:"symbol,omitempty"`
 	Demangled string `json:"demangled,omitempty"`
 	Library   string `json:"library,omitempty"`
 	Version   string `json:"version,omitempty"`
-	// Symbols are those that a version, or a doubt, is about.
+	// Symbols are those that need the version, or that stayed unverified.
 	Symbols []string `json:"symbols,omitempty"`
 	// Object is the loaded file that has the problem.
 	Object string `json:"object,omitempty"`
@@ -133,7 +110,7 @@ type Provider struct {
 	Library string `json:"library"`
 	Label   string `json:"label,omitempty"`
 	Shared  bool   `json:"shared,omitempty"`
-	// Needs are the cures of what this one leaves undefined. Each has the Symbol that it is for.
+	// Needs are the providers of what this one leaves undefined. Each has the Symbol that it is for.
 	Needs  []Provider `json:"needs,omitempty"`
 	Symbol string     `json:"symbol,omitempty"`
 }
@@ -142,7 +119,7 @@ type Provider struct {
 type Edit struct {
 	Dep    string `json:"dep"`
 	Symbol string `json:"symbol"`
-	// Sites are the targets on which the dep cures, from the owner of the call outwards.
+	// Sites are the targets on which the dep fixes the finding, from the owner of the call outwards.
 	Sites []Site `json:"sites"`
 	// Unwrapped says that more sites would do if the dep were a runtime_library.
 	Unwrapped bool `json:"unwrapped,omitempty"`
@@ -189,71 +166,7 @@ func (f *Finding) Allowable() (noun, name string) {
 	return "", ""
 }
 
-// Counts sums up a report.
-type Counts struct {
-	Files, Modules, Failing, Refused, Errors, Warnings, Unverified, Baselined int
-}
-
-// Count sums up the report.
-func (r *Report) Count() Counts {
-	counts := Counts{Files: len(r.Files)}
-	for _, file := range r.Files {
-		if file.Module != "" {
-			counts.Modules++
-		}
-		if file.Fails() {
-			counts.Failing++
-		}
-		if file.Refused {
-			counts.Refused++
-		}
-		for _, finding := range file.Findings {
-			switch {
-			case finding.Baselined:
-				counts.Baselined++
-			case finding.Kind == Unverified:
-				counts.Unverified++
-			case finding.Severity == Error:
-				counts.Errors++
-			default:
-				counts.Warnings++
-			}
-		}
-	}
-	return counts
-}
-
-// WriteJSON writes the report in its stored form.
-func (r *Report) WriteJSON(w io.Writer) error {
-	stored := Report{Version: Version, Build: r.Build, Files: append([]File{}, r.Files...)}
-	for i := range stored.Files {
-		if stored.Files[i].Findings == nil {
-			stored.Files[i].Findings = []Finding{}
-		}
-	}
-	return WriteIndented(w, stored)
-}
-
-// WriteIndented writes any value as JSON that people can read.
-func WriteIndented(w io.Writer, value any) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(value)
-}
-
-// ReadFile reads what WriteJSON wrote.
-func ReadFile(path string) (*Report, error) {
-	content, err := os.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
-	var r Report
-	if err := json.Unmarshal(content, &r); err != nil {
-		return nil, fmt.Errorf("%s: not a report: %w", path, err)
-	}
-	if r.Version != Version {
-		return nil, fmt.Errorf("%s: report version %d is not known to this release, which reads %d", path, r.Version, Version)
-	}
-	return &r, nil
+// isCertainFailure reports whether the finding means that its file will not load, in the baseline or not.
+func (f *Finding) isCertainFailure() bool {
+	return (f.Severity == Error || f.Baselined) && !f.Promoted && f.Kind.info().one == ""
 }

@@ -93,15 +93,20 @@ func first[T any](list []T) (value T) {
 
 // Headline is the first line of a finding, without its severity.
 func Headline(file *File, f *Finding) string {
-	switch {
-	case f.Kind == Unverified:
-		return file.Name() + " is not verified: " + f.Message
-	case f.Kind == BorrowedSymbol:
-		return file.Name() + " loads by luck: " + f.Message
-	case f.Severity == Warning && !f.Baselined:
-		return file.Name() + " may not load: " + f.Message
+	return file.Name() + " " + verdict(f, 1) + ": " + f.Message
+}
+
+// verdict says what a finding means for a number of files.
+func verdict(f *Finding, files int) string {
+	switch info := f.Kind.info(); {
+	case f.isCertainFailure():
+		return "will not load"
+	case info.one == "":
+		return "may not load"
+	case files == 1:
+		return info.one
 	default:
-		return file.Name() + " will not load: " + f.Message
+		return info.many
 	}
 }
 

@@ -66,7 +66,7 @@ func (t Text) Trace(trace *Trace) {
 	t.File(&trace.File)
 }
 
-// Refusal is the one line that says why a file could not be judged, and what would let it.
+// Refusal is the one line that says why a file could not be checked, and what would let it.
 func Refusal(file *File) string {
 	finding := file.Findings[0]
 	line := file.Path + ": " + finding.Message

@@ -1,0 +1,101 @@
+package report
+
+import "slices"
+
+// A Kind is the stable name of a sort of finding. docs/findings.md has a section for each.
+type Kind string
+
+// The kinds of Finding. Each has a row in kinds.
+const (
+	UnresolvedSymbol Kind = "unresolved-symbol"
+	MissingLibrary   Kind = "missing-library"
+	MissingVersion   Kind = "missing-version"
+	Unloadable       Kind = "unloadable"
+	StaticTLS        Kind = "static-tls"
+	SanitizerOrder   Kind = "sanitizer-order"
+	BorrowedSymbol   Kind = "borrowed-symbol"
+	PythonInit       Kind = "python-init"
+	PythonSuffix     Kind = "python-suffix"
+	Unverified       Kind = "unverified"
+)
+
+// A kindInfo has the wording that all findings of a kind share.
+type kindInfo struct {
+	kind Kind
+	// title, description and help are what a SARIF viewer shows for the rule.
+	title, description, help string
+	// one and many follow "FILE" and "3 files" in a headline, for a kind that is no failure to load.
+	one, many string
+}
+
+var kinds = []kindInfo{
+	{
+		kind: UnresolvedSymbol, title: "Undefined symbol",
+		description: "The file refers to a symbol that nothing in its process defines, so the loader refuses it.",
+		help: "Link the library that the finding names as the provider. If the program that loads the file defines " +
+			"the symbol, name that program as its host.",
+	},
+	{
+		kind: MissingLibrary, title: "Missing library",
+		description: "The loader's search does not find a library that the file needs.",
+		help: "Ship the library in one of the folders that the finding lists, or add a run path that leads to it. " +
+			"Allow a library that exists only where the program is deployed.",
+	},
+	{
+		kind: MissingVersion, title: "Missing symbol version",
+		description: "The file needs a symbol version that its library lacks, or that is newer than the configured limit.",
+		help:        "Link against the oldest release of the library that the file has to run with, or ship a newer one.",
+	},
+	{
+		kind: Unloadable, title: "File that the loader refuses",
+		description: "The kernel or the loader refuses the file, or one that it needs, before any symbol is bound.",
+		help:        "The finding gives the reason, such as another machine, a damaged file or an absent loader. Rebuild or replace that file.",
+	},
+	{
+		kind: StaticTLS, title: "No room in static TLS",
+		description: "A library that dlopen loads uses the initial-exec model for more thread-local storage than the loader reserves.",
+		help:        "Compile the library without -ftls-model=initial-exec, or have the program link or preload it.",
+	},
+	{
+		kind: SanitizerOrder, title: "Sanitizer runtime loaded too late",
+		description: "AddressSanitizer's runtime ends the process unless it is the first library that is loaded.",
+		help:        "Link the program with -fsanitize=address, or preload the runtime.",
+	},
+	{
+		kind: BorrowedSymbol, title: "Underlinked library", one: "is underlinked", many: "are underlinked",
+		description: "A compiler builtin binds only because this host has loaded its provider. In another host the library will not load.",
+		help:        "Link the library with the provider that the finding names.",
+	},
+	{
+		kind: PythonInit, title: "Extension module without its init function",
+		description: "The extension module does not export the PyInit_ function for its name, so importing it fails.",
+		help:        "Give the file and the module the same name, and export the function with C linkage and default visibility.",
+	},
+	{
+		kind: PythonSuffix, title: "Extension module for another interpreter",
+		description: "The file's ABI tag is not one that this interpreter looks for, so it is never imported.",
+		help:        "Build or install the module for the interpreter that will run it.",
+	},
+	{
+		kind: Unverified, title: "Not verified", one: "is not verified", many: "are not verified",
+		description: "The file, or some of its symbols, could not be checked.",
+		help:        "The finding names the setting that would let the check see what is missing, such as a host or a sysroot.",
+	},
+}
+
+// Kinds lists every Kind.
+func Kinds() []Kind {
+	all := make([]Kind, len(kinds))
+	for i, info := range kinds {
+		all[i] = info.kind
+	}
+	return all
+}
+
+// info is empty for a kind that a later release wrote.
+func (k Kind) info() kindInfo {
+	if i := slices.IndexFunc(kinds, func(info kindInfo) bool { return info.kind == k }); i >= 0 {
+		return kinds[i]
+	}
+	return kindInfo{}
+}
