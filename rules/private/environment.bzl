@@ -41,18 +41,22 @@ def _common_settings(ctx, config, toolchain):
     args.add_all(config.allow, format_each = "--allow=%s")
     args.add(config.max_glibc, format = "--max-glibc=%s")
     args.add(config.sysroot, format = "--sysroot=%s")
-    args.add(toolchain.instrumented, format = "--instrumented=%s")
-    args.add(ctx.attr.is_stand_in, format = "--lacks-config=%s")
+    if toolchain.instrumented:
+        args.add("--instrumented")
+    if ctx.attr.is_stand_in:
+        args.add("--lacks-config")
 
     # Args spells a label as the main repository would.
     args.add(Label("//rules/runtimes:nothing"), format = "--runtimes-package-of=%s")
     args.add_all(CPUS.keys(), format_each = "--condition=%s")
     for runtime in config.runtimes:
         args.add(runtime.label, format = "--runtime=%s")
-        args.add(str(runtime.actual), format = "--runtime-actual=%s")
-        args.add_all([str(member) for member in runtime.members], format_each = "--runtime-member=%s")
-        args.add_all(runtime.bare, format_each = "--runtime-bare=%s")
-        args.add_all(runtime.wrapped + runtime.flags, format_each = "--runtime-wrapped=%s")
+        args.add(json.encode({
+            "actual": str(runtime.actual),
+            "bare": [file.path for file in runtime.bare],
+            "members": [str(member) for member in runtime.members],
+            "wrapped": [file.path for file in runtime.wrapped] + runtime.flags,
+        }), format = "--runtime-contents=%s")
         files += runtime.bare + runtime.wrapped
     if config.baseline:
         args.add(config.baseline, format = "--baseline=%s")

@@ -1,4 +1,4 @@
-"""The targets of //rules/runtimes. action/runtimes.go says which library each stands for."""
+"""The targets of //rules/runtimes. action/toolchain/runtimes.go says which library each stands for."""
 
 load("@rules_cc//cc:cc_library.bzl", "cc_library")
 load(":platforms.bzl", "CPUS", "OTHER_SYSTEMS")

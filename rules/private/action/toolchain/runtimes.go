@@ -1,4 +1,4 @@
-package main
+package toolchain
 
 import (
 	"os"
@@ -9,10 +9,11 @@ import (
 	"rules_elfcheck/internal/elffile"
 	"rules_elfcheck/internal/filetree"
 	"rules_elfcheck/internal/runtimes"
+	"rules_elfcheck/rules/private/action/params"
 )
 
-// A foundRuntime is the library that a target of //rules/runtimes links.
-type foundRuntime struct {
+// A Runtime is the library that a target of //rules/runtimes links.
+type Runtime struct {
 	Target string          `json:"target"`
 	Path   string          `json:"path"`
 	Family runtimes.Family `json:"family,omitempty"`
@@ -21,7 +22,7 @@ type foundRuntime struct {
 // stemsFor returns the libraries that a target may stand for with this toolchain, best first.
 func (p *prober) stemsFor(target string) []string {
 	uses := func(stem string) bool {
-		return slices.ContainsFunc(slices.Concat(p.line.libraries, p.command), func(flag string) bool {
+		return slices.ContainsFunc(slices.Concat(p.line.Libraries, p.command), func(flag string) bool {
 			return flag == "-l"+stem || strings.HasSuffix(flag, "=lib"+stem) || strings.HasSuffix(flag, "lib"+stem+".a")
 		})
 	}
@@ -63,7 +64,7 @@ func (p *prober) suits(library filetree.Path) bool {
 		return false
 	}
 	read, err := p.reader.Read(library)
-	return err == nil && read.Suits(p.Libc, p.libcKind())
+	return err == nil && read.Suits(p.Libc, p.LibcKind())
 }
 
 func (p *prober) findLibrary(target, suffix string) filetree.Path {
@@ -71,8 +72,8 @@ func (p *prober) findLibrary(target, suffix string) filetree.Path {
 		return filetree.Path{}
 	}
 	if target == "builtins" {
-		if name := p.compilerRT(); name != "" && p.suits(onMachine(p.declared.normalize(name))) {
-			return onMachine(p.declared.normalize(name))
+		if name := p.compilerRT(); name != "" && p.suits(params.OnDisk(p.declared.normalize(name))) {
+			return params.OnDisk(p.declared.normalize(name))
 		}
 	}
 	for _, stem := range p.stemsFor(target) {
@@ -111,7 +112,7 @@ func (p *prober) writeRuntime(output string) error {
 		content = []byte("-Wl,--push-state,--no-as-needed -l" + stem + " -Wl,--pop-state\n")
 	}
 	if !library.IsZero() {
-		found := foundRuntime{Target: target, Path: library.Name}
+		found := Runtime{Target: target, Path: library.Name}
 		if target == "libgcc_s" {
 			found.Family = runtimes.Builtins
 		}

@@ -1,4 +1,4 @@
-package main
+package plan
 
 import (
 	"slices"
@@ -27,10 +27,9 @@ type graph struct {
 }
 
 // newGraph takes the nodes in a depset's default order, which ends with the linked target.
-func newGraph(lines []string) *graph {
+func newGraph(records [][]string) *graph {
 	g := &graph{nodes: map[string]*node{}, users: map[string]*node{}, calls: map[string][]*node{}}
-	for _, line := range lines {
-		fields := strings.Split(line, "\t")
+	for _, fields := range records {
 		n := &node{label: bazeltext.MainLabel(fields[0]), isExempt: fields[2] != ""}
 		if n.call = n.label; fields[1] != "" {
 			n.call = n.label[:strings.IndexByte(n.label, ':')+1] + fields[1]
@@ -64,11 +63,11 @@ func (g *graph) chain(owner string) []*node {
 	return chain
 }
 
-// site describes a node's call. The cure is known by the label that its aliases lead to.
-func (g *graph) site(n *node, cure string) report.Site {
+// site describes a node's call. The provider is known by the label that its aliases lead to.
+func (g *graph) site(n *node, provider string) report.Site {
 	site := report.Site{Target: n.label, Call: n.call}
 	for _, sibling := range g.calls[n.call] {
-		if site.Present = site.Present || slices.Contains(sibling.deps, cure); sibling != n {
+		if site.Present = site.Present || slices.Contains(sibling.deps, provider); sibling != n {
 			site.Siblings = append(site.Siblings, sibling.label)
 		}
 	}

@@ -1,4 +1,5 @@
-package main
+// Package toolchain asks a C++ toolchain for its C library and its runtime libraries.
+package toolchain
 
 import (
 	"encoding/json"
@@ -13,62 +14,73 @@ import (
 	"rules_elfcheck/internal/filetree"
 	"rules_elfcheck/internal/loader"
 	"rules_elfcheck/internal/runtimes"
+	"rules_elfcheck/rules/private/action/params"
 )
 
-// A toolchain is what the probe learns. A relative path is one of the toolchain's declared files.
-type toolchain struct {
+// A Description is what the probe learns. A relative path is one of the toolchain's declared files.
+type Description struct {
 	// Problem says why the rest is unknown.
 	Problem     string `json:"problem,omitempty"`
 	Interpreter string `json:"interpreter,omitempty"`
 	// Libc is the header of its C library, which says what machine it links for.
 	Libc elffile.Header `json:"libc"`
 	// Root is where its programs' / is, unless that is the machine's. Loader stands in if Root lacks Interpreter.
-	Root     string         `json:"root,omitempty"`
-	Loader   string         `json:"loader,omitempty"`
-	Folders  []string       `json:"folders,omitempty"`
-	Runtimes []foundRuntime `json:"runtimes,omitempty"`
+	Root     string    `json:"root,omitempty"`
+	Loader   string    `json:"loader,omitempty"`
+	Folders  []string  `json:"folders,omitempty"`
+	Runtimes []Runtime `json:"runtimes,omitempty"`
 }
 
-func (t *toolchain) libcKind() loader.LibcKind { return loader.LibcKindOfLoader(t.Interpreter) }
+// LibcKind tells glibc from musl.
+func (t *Description) LibcKind() loader.LibcKind { return loader.LibcKindOfLoader(t.Interpreter) }
 
-func onMachine(name string) filetree.Path { return filetree.Path{Tree: filetree.HostFS{}, Name: name} }
+// Read returns the description that Probe wrote.
+func Read(name string) (*Description, error) {
+	content, err := os.ReadFile(name)
+	if err != nil {
+		return nil, err
+	}
+	description := &Description{}
+	return description, json.Unmarshal(content, description)
+}
 
 // A prober asks one driver, and reads what it names.
 type prober struct {
-	toolchain
+	Description
 	command  []string
-	line     *linkLine
+	line     *LinkLine
 	declared *declaredFiles
 	reader   runtimes.Reader
 	// isHermetic says that its C library is a declared file.
 	isHermetic bool
 }
 
-// probe never fails on a toolchain that it cannot understand. The checks then say that they are unsure.
-func probe(o *options) error {
-	p := &prober{command: o.command, declared: newDeclaredFiles(o.toolchainFiles), reader: runtimes.Reader{Files: &loader.Files{}}}
+// Probe writes a Description, and the files that the targets of //rules/runtimes link. It does not fail
+// on a toolchain that it cannot understand: the description then has the Problem.
+func Probe(flags params.Set) error {
+	p := &prober{command: flags["command"], declared: newDeclaredFiles(flags["toolchain-file"]), reader: runtimes.Reader{Files: &loader.Files{}}}
 	if err := p.findLibc(); err != nil {
-		p.toolchain = toolchain{Problem: err.Error()}
+		p.Description = Description{Problem: err.Error()}
 	}
-	for _, output := range o.runtimeOutputs {
+	for _, output := range flags["runtime-output"] {
 		if err := p.writeRuntime(output); err != nil {
 			return err
 		}
 	}
-	content, err := json.Marshal(p.toolchain)
+	content, err := json.Marshal(p.Description)
 	if err != nil {
 		return err
 	}
-	return os.WriteFile(o.output, content, 0o644)
+	return os.WriteFile(flags.Text("output"), content, 0o644)
 }
 
 func (p *prober) findLibc() (err error) {
-	if p.line, err = askLinkLine(p.command); err != nil {
+	if p.line, err = AskLinkLine(p.command); err != nil {
 		return err
 	}
-	p.Interpreter = p.line.interpreter
+	p.Interpreter = p.line.Interpreter
 	var libcFolder string
-	for _, folder := range p.line.folders {
+	for _, folder := range p.line.Folders {
 		if folder = p.declared.normalize(folder); folder == "" || slices.Contains(p.Folders, folder) {
 			continue
 		}
@@ -83,16 +95,16 @@ func (p *prober) findLibc() (err error) {
 		p.Folders = slices.DeleteFunc(p.Folders, path.IsAbs)
 	}
 	for _, folder := range p.Folders {
-		p.reader.Folders = append(p.reader.Folders, onMachine(folder))
+		p.reader.Folders = append(p.reader.Folders, params.OnDisk(folder))
 	}
 	p.findRoot(libcFolder)
 	return nil
 }
 
 func (p *prober) readLibcIn(folder string) bool {
-	reader := runtimes.Reader{Files: p.reader.Files, Folders: []filetree.Path{onMachine(folder)}}
+	reader := runtimes.Reader{Files: p.reader.Files, Folders: []filetree.Path{params.OnDisk(folder)}}
 	for _, name := range []string{"libc.so.6", "libc.so", "libc.a"} {
-		if library, err := reader.Read(onMachine(folder).Join(name)); err == nil {
+		if library, err := reader.Read(params.OnDisk(folder).Join(name)); err == nil {
 			if p.Libc = library.Header(); loader.MachineOf(p.Libc) != nil {
 				return true
 			}
@@ -102,11 +114,11 @@ func (p *prober) readLibcIn(folder string) bool {
 }
 
 func (p *prober) findRoot(libcFolder string) {
-	if p.line.sysroot != "" {
-		p.Root = p.declared.normalize(p.line.sysroot)
+	if p.line.Sysroot != "" {
+		p.Root = p.declared.normalize(p.line.Sysroot)
 	}
 	if p.Root == "" || p.isHermetic && path.IsAbs(p.Root) {
-		native, err := p.reader.Files.OpenELF(onMachine(p.Interpreter))
+		native, err := p.reader.Files.OpenELF(params.OnDisk(p.Interpreter))
 		if !p.isHermetic && err == nil && loader.Compatible(native.Header, p.Libc) {
 			return
 		}
@@ -115,10 +127,10 @@ func (p *prober) findRoot(libcFolder string) {
 		p.Root = path.Clean(strings.TrimPrefix(top, "/"))
 	}
 	name := "-l:" + path.Base(p.Interpreter)
-	if p.libcKind() == loader.Musl {
+	if p.LibcKind() == loader.Musl {
 		name = "-l:libc.so"
 	}
-	p.Loader = p.reader.Find(onMachine(libcFolder), name).Name
+	p.Loader = p.reader.Find(params.OnDisk(libcFolder), name).Name
 }
 
 // declaredFiles leads the absolute paths that a driver prints back to the toolchain's own files.
@@ -147,7 +159,7 @@ func newDeclaredFiles(files []string) *declaredFiles {
 
 // normalize returns "" for a path that leads nowhere.
 func (d *declaredFiles) normalize(name string) string {
-	if clean := path.Clean(name); !path.IsAbs(name) && onMachine(clean).Exists() {
+	if clean := path.Clean(name); !path.IsAbs(name) && params.OnDisk(clean).Exists() {
 		return clean
 	}
 	resolved, err := (filetree.HostFS{}).Resolve(name)
@@ -155,7 +167,7 @@ func (d *declaredFiles) normalize(name string) string {
 		return ""
 	}
 	for _, pair := range d.prefixes {
-		if rest, err := filepath.Rel(pair[0], resolved); err == nil && filepath.IsLocal(rest) && onMachine(path.Join(pair[1], rest)).Exists() {
+		if rest, err := filepath.Rel(pair[0], resolved); err == nil && filepath.IsLocal(rest) && params.OnDisk(path.Join(pair[1], rest)).Exists() {
 			return path.Join(pair[1], rest)
 		}
 	}

@@ -1,4 +1,5 @@
-package main
+// Package failedlink is the action that explains a link which has no output.
+package failedlink
 
 import (
 	"os"
@@ -12,31 +13,39 @@ import (
 	"rules_elfcheck/internal/flags"
 	"rules_elfcheck/internal/loader"
 	"rules_elfcheck/internal/runtimes"
+	"rules_elfcheck/rules/private/action/environment"
+	"rules_elfcheck/rules/private/action/params"
+	"rules_elfcheck/rules/private/action/plan"
+	"rules_elfcheck/rules/private/action/toolchain"
 )
 
-// checkFailedLink finds the cures of a link that has no output, from its command and its inputs.
-func checkFailedLink(o *options) error {
-	s, err := newSetting(o)
+// Run finds the providers of what a link lacks, from its command and its inputs.
+func Run(set params.Set) error {
+	env, err := environment.New(set)
 	if err != nil {
 		return err
 	}
-	result := &report.Report{}
-	o.command = expandParameterFiles(o.command)
-	line, err := askLinkLine(o.command)
-	if err != nil || newGraph(o.nodes).top.isExempt {
-		return s.writeReport(result)
+	result, link := &report.Report{}, plan.ReadLink(set)
+	command := expandParameterFiles(set["command"])
+	line, err := toolchain.AskLinkLine(command)
+	if err != nil || link.IsExempt() {
+		return env.WriteReport(result, set.Text("output"))
 	}
-	input := analyzer.Input{Path: onMachine(o.linked), LinkInputs: o.ownParts()}
-	lazy, owners := lazyInputs(o.command), map[string]string{}
+	parts := set.Artifacts("part")
+	input := analyzer.Input{Path: params.OnDisk(set.Text("linked")), LinkInputs: env.LinkInputs(parts)}
+	lazy, owners := lazyInputs(command), map[string]string{}
 	for i, part := range input.LinkInputs {
 		input.LinkInputs[i].Lazy, owners[part.Path.String()] = lazy[part.Path.Name], part.Label
 	}
-	request := s.request()
+	request := env.Request()
 	request.Inputs = []analyzer.Input{input}
-	file := analyzer.CheckLink(request, s.librariesOf(line))
-	newLabeler(o, owners).label(&file)
+	file := analyzer.CheckLink(request, librariesOf(line, parts))
+	planner := plan.Planner{Link: link, Runtimes: env.Config.Runtimes, Owners: owners, OrderMatters: func() bool {
+		return !slices.Contains(command, "-fuse-ld=lld") && !slices.Contains(command, "-fuse-ld=mold")
+	}}
+	planner.Label(&file)
 	result.Files = append(result.Files, file)
-	return s.writeReport(result)
+	return env.WriteReport(result, set.Text("output"))
 }
 
 // expandParameterFiles is needed because a driver that is given one hides its link line in another.
@@ -74,18 +83,18 @@ func lazyInputs(command []string) map[string]bool {
 }
 
 // librariesOf returns the libraries that the flags and the driver add to the link.
-func (s *setting) librariesOf(line *linkLine) []filetree.Path {
+func librariesOf(line *toolchain.LinkLine, parts []params.Artifact) []filetree.Path {
 	reader := runtimes.Reader{Files: &loader.Files{}}
-	for _, folder := range line.folders {
-		reader.Folders = append(reader.Folders, onMachine(folder))
+	for _, folder := range line.Folders {
+		reader.Folders = append(reader.Folders, params.OnDisk(folder))
 	}
 	var libraries []filetree.Path
-	for _, name := range line.libraries {
-		library := onMachine(name)
+	for _, name := range line.Libraries {
+		library := params.OnDisk(name)
 		if strings.HasPrefix(name, "-l") {
 			library = reader.Find(filetree.Path{}, name)
 		}
-		if !library.IsZero() && !slices.ContainsFunc(s.parts, func(part artifact) bool { return part.path == name }) {
+		if !library.IsZero() && !slices.ContainsFunc(parts, func(part params.Artifact) bool { return part.Path == name }) {
 			libraries = append(libraries, library)
 		}
 	}

@@ -1,4 +1,5 @@
-package main
+// Package runfiles puts the inputs of an action where they will be at run time.
+package runfiles
 
 import (
 	"path"
@@ -6,6 +7,7 @@ import (
 	"sync"
 
 	"rules_elfcheck/internal/filetree"
+	"rules_elfcheck/rules/private/action/params"
 )
 
 const (
@@ -13,14 +15,15 @@ const (
 	runfilesRoot = "/runfiles/"
 )
 
-// A layout has each input where it will be at run time, whatever the sandbox made of it: in the
+// A Layout has each input where it will be at run time, whatever the sandbox made of it: in the
 // output tree, which is a program's $ORIGIN, and in runfiles, which is a library's.
-type layout struct {
+type Layout struct {
 	*filetree.Manifest
 	workspace string
+	files     []params.Artifact
 	inputs    *trackedInputs
-	// owners has the target that made each file, by the name that reports give it.
-	owners map[string]string
+	// Owners has the target that made each file, by the name that reports give it.
+	Owners map[string]string
 }
 
 // trackedInputs notes which of the action's inputs were looked at.
@@ -39,30 +42,33 @@ func (t *trackedInputs) Stat(name string) (filetree.Info, error) {
 	return t.HostFS.Stat(name)
 }
 
-func newLayout(o *options, programs []string) *layout {
-	l := &layout{workspace: o.workspace, inputs: &trackedInputs{}, owners: map[string]string{}}
+// New lays files out. The programs are the exec paths that have a runfiles tree beside them.
+func New(workspace string, files []params.Artifact, programs []string) *Layout {
+	l := &Layout{files: files, workspace: workspace, inputs: &trackedInputs{}, Owners: map[string]string{}}
 	l.Manifest = filetree.NewManifest(l.display)
-	for _, file := range o.files {
-		source := filetree.Path{Tree: l.inputs, Name: file.path}
-		l.Add(execRoot+file.path, source)
-		l.owners[l.display(l.Add(l.inRunfiles(file.shortPath).Name, source).Name)] = file.owner
+	for _, file := range files {
+		source := filetree.Path{Tree: l.inputs, Name: file.Path}
+		l.Add(execRoot+file.Path, source)
+		l.Owners[l.display(l.Add(l.InRunfiles(file.ShortPath).Name, source).Name)] = file.Owner
 		for _, program := range programs {
-			l.Add(execRoot+program+".runfiles/"+l.workspace+"/"+file.shortPath, source)
+			l.Add(execRoot+program+".runfiles/"+l.workspace+"/"+file.ShortPath, source)
 		}
 	}
 	return l
 }
 
-func (l *layout) inOutputTree(execPath string) filetree.Path {
+// InOutputTree returns the file at an exec path.
+func (l *Layout) InOutputTree(execPath string) filetree.Path {
 	return filetree.Path{Tree: l.Manifest, Name: path.Clean(execRoot + execPath)}
 }
 
-func (l *layout) inRunfiles(shortPath string) filetree.Path {
+// InRunfiles returns the file at a short path.
+func (l *Layout) InRunfiles(shortPath string) filetree.Path {
 	return filetree.Path{Tree: l.Manifest, Name: path.Join(runfilesRoot, l.workspace, shortPath)}
 }
 
 // display gives a file one name in both places, which does not change with the configuration.
-func (l *layout) display(name string) string {
+func (l *Layout) display(name string) string {
 	if _, inside, ok := strings.Cut(name, ".runfiles/"); ok {
 		name = runfilesRoot + inside
 	}
@@ -79,12 +85,12 @@ func (l *layout) display(name string) string {
 	return strings.TrimPrefix(name, "/")
 }
 
-// unused returns the inputs whose content cannot change the result.
-func (l *layout) unused(files []artifact) string {
+// Unused lists the inputs whose content cannot change the result.
+func (l *Layout) Unused() string {
 	var lines strings.Builder
-	for _, file := range files {
-		if _, used := l.inputs.used.Load(file.path); !used {
-			lines.WriteString(file.path + "\n")
+	for _, file := range l.files {
+		if _, used := l.inputs.used.Load(file.Path); !used {
+			lines.WriteString(file.Path + "\n")
 		}
 	}
 	return lines.String()

@@ -1,4 +1,4 @@
-package main
+package toolchain
 
 import (
 	"errors"
@@ -12,12 +12,12 @@ import (
 	"rules_elfcheck/internal/flags"
 )
 
-// A linkLine is what a compiler driver would pass to the linker.
-type linkLine struct {
-	interpreter, sysroot string
-	folders              []string
-	// libraries are -l flags and paths.
-	libraries []string
+// A LinkLine is what a compiler driver would pass to the linker.
+type LinkLine struct {
+	Interpreter, Sysroot string
+	Folders              []string
+	// Libraries are -l flags and paths.
+	Libraries []string
 }
 
 // askDriver runs the driver with more arguments in front, so that the toolchain's own flags win.
@@ -36,8 +36,8 @@ func askDriver(command []string, arguments ...string) (string, error) {
 	return string(output), nil
 }
 
-// askLinkLine has the driver print, with -###, the commands that it would run. The link is the last.
-func askLinkLine(command []string) (*linkLine, error) {
+// AskLinkLine has the driver print, with -###, the commands that it would run. The link is the last.
+func AskLinkLine(command []string) (*LinkLine, error) {
 	// A static program has no loader, but the same toolchain's shared objects need one.
 	command = slices.DeleteFunc(slices.Clone(command), func(flag string) bool {
 		return flag == "-static" || flag == "-static-pie" || flag == "-Werror"
@@ -54,8 +54,8 @@ func askLinkLine(command []string) (*linkLine, error) {
 	return nil, fmt.Errorf("%s -### shows no link", path.Base(command[0]))
 }
 
-func parseLinkLine(words []string) *linkLine {
-	line := &linkLine{}
+func parseLinkLine(words []string) *LinkLine {
+	line := &LinkLine{}
 	for i := 0; i < len(words); i++ {
 		word := words[i]
 		if slices.Contains([]string{"-L", "-l", "-o", "-plugin", "-dynamic-linker", "--dynamic-linker", "--sysroot"}, word) && i+1 < len(words) {
@@ -66,18 +66,18 @@ func parseLinkLine(words []string) *linkLine {
 		}
 		switch option, value, _ := strings.Cut(strings.TrimLeft(word, "-"), "="); {
 		case strings.HasPrefix(word, "-L"):
-			line.folders = append(line.folders, word[2:])
+			line.Folders = append(line.Folders, word[2:])
 		case strings.HasPrefix(word, "-l"), !strings.HasPrefix(word, "-") && (path.Ext(word) == ".a" || strings.Contains(path.Base(word), ".so")):
-			line.libraries = append(line.libraries, word)
+			line.Libraries = append(line.Libraries, word)
 		case option == "dynamic-linker":
-			line.interpreter = value
+			line.Interpreter = value
 		case option == "sysroot":
-			line.sysroot = strings.TrimRight(value, "/")
+			line.Sysroot = strings.TrimRight(value, "/")
 		}
 	}
-	for i, folder := range line.folders {
+	for i, folder := range line.Folders {
 		if inside, ok := strings.CutPrefix(folder, "="); ok {
-			line.folders[i] = line.sysroot + inside
+			line.Folders[i] = line.Sysroot + inside
 		}
 	}
 	return line

@@ -1,4 +1,5 @@
-package main
+// Package machine shows an action those files of the machine that are in its cache key.
+package machine
 
 import (
 	"bytes"
@@ -10,16 +11,17 @@ import (
 	"rules_elfcheck/internal/filetree"
 )
 
-// A watchedMachine is the machine's file system, less the files that machine.bzl does not list
+// A Tree is the machine's file system, less the files that machine.bzl does not list
 // with their present digest. So a result depends only on what is in the action's cache key, even
 // on a remote executor whose libraries differ.
-type watchedMachine struct {
+type Tree struct {
 	filetree.HostFS
 	inventories [][]byte
 }
 
-func newWatchedMachine(paths []string) (*watchedMachine, error) {
-	m := &watchedMachine{}
+// Open reads the inventories that machine.bzl wrote.
+func Open(paths []string) (*Tree, error) {
+	m := &Tree{}
 	for _, path := range paths {
 		mapping, err := m.HostFS.Map(path)
 		if err != nil {
@@ -30,8 +32,11 @@ func newWatchedMachine(paths []string) (*watchedMachine, error) {
 	return m, nil
 }
 
+// Python returns the interpreter that python3 on PATH runs, if an inventory has one.
+func (m *Tree) Python() string { return m.after("python") }
+
 // after returns the rest of the line that starts with prefix.
-func (m *watchedMachine) after(prefix string) string {
+func (m *Tree) after(prefix string) string {
 	for _, inventory := range m.inventories {
 		if _, rest, found := bytes.Cut(inventory, []byte("\n"+prefix+"\t")); found {
 			value, _, _ := bytes.Cut(rest, []byte("\n"))
@@ -41,7 +46,7 @@ func (m *watchedMachine) after(prefix string) string {
 	return ""
 }
 
-func (m *watchedMachine) digest(name string) (string, error) {
+func (m *Tree) digest(name string) (string, error) {
 	resolved, err := m.Resolve(name)
 	if err != nil {
 		return "", err
@@ -52,7 +57,8 @@ func (m *watchedMachine) digest(name string) (string, error) {
 	return "", filetree.ErrUndeclared
 }
 
-func (m *watchedMachine) Stat(name string) (filetree.Info, error) {
+// Stat implements filetree.Tree.
+func (m *Tree) Stat(name string) (filetree.Info, error) {
 	info, err := m.HostFS.Stat(name)
 	if err == nil && !info.Type.IsDir() {
 		_, err = m.digest(name)
@@ -60,7 +66,8 @@ func (m *watchedMachine) Stat(name string) (filetree.Info, error) {
 	return info, err
 }
 
-func (m *watchedMachine) Map(name string) (filetree.Mapping, error) {
+// Map implements filetree.Tree.
+func (m *Tree) Map(name string) (filetree.Mapping, error) {
 	want, err := m.digest(name)
 	if err != nil {
 		return filetree.Mapping{}, err
@@ -73,11 +80,14 @@ func (m *watchedMachine) Map(name string) (filetree.Mapping, error) {
 	return mapping, err
 }
 
-func (m *watchedMachine) Head(string, []byte) ([]byte, error)   { return nil, filetree.ErrUndeclared }
-func (m *watchedMachine) List(string) ([]filetree.Entry, error) { return nil, filetree.ErrUndeclared }
+// Head implements filetree.Tree.
+func (m *Tree) Head(string, []byte) ([]byte, error) { return nil, filetree.ErrUndeclared }
+
+// List implements filetree.Tree.
+func (m *Tree) List(string) ([]filetree.Entry, error) { return nil, filetree.ErrUndeclared }
 
 // Display keeps this machine's paths out of reports. Only the folders of a failed search need theirs.
-func (m *watchedMachine) Display(name string) string {
+func (m *Tree) Display(name string) string {
 	if info, err := m.HostFS.Stat(name); err == nil && !info.Type.IsDir() {
 		return path.Base(name)
 	}
