@@ -16,8 +16,8 @@ import (
 	"github.com/bazelbuild/bazel-gazelle/language"
 	"github.com/bazelbuild/bazel-gazelle/rule"
 
-	"rules_elfcheck/gazelle/bazel"
-	"rules_elfcheck/gazelle/directives"
+	"rules_elfcheck/gazelle/internal/bazel"
+	"rules_elfcheck/gazelle/internal/directives"
 )
 
 const name = "elfcheck"
@@ -56,22 +56,22 @@ func (l *elfcheckLanguage) CheckFlags(flags *flag.FlagSet, _ *config.Config) err
 	return nil
 }
 
-func settingsOf(c *config.Config) directives.Hints {
-	settings, _ := c.Exts[name].(directives.Hints)
-	return settings
+func hintsOf(c *config.Config) directives.Hints {
+	hints, _ := c.Exts[name].(directives.Hints)
+	return hints
 }
 
 func (l *elfcheckLanguage) Configure(c *config.Config, _ string, file *rule.File) {
 	l.root, l.strict = c.RepoRoot, c.Strict
-	settings, err := settingsOf(c).Inherit(file)
-	if c.Exts[name] = settings; err != nil {
+	hints, err := hintsOf(c).Inherit(file)
+	if c.Exts[name] = hints; err != nil {
 		l.leave(err.Error())
 	}
 }
 
 func (l *elfcheckLanguage) GenerateRules(args language.GenerateArgs) language.GenerateResult {
-	if settings := settingsOf(args.Config); !settings.Off {
-		l.visits = append(l.visits, newVisit(args, settings))
+	if hints := hintsOf(args.Config); !hints.Off {
+		l.visits = append(l.visits, newVisit(args, hints))
 	}
 	return language.GenerateResult{}
 }

@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"rules_elfcheck/analyzer/report"
-	"rules_elfcheck/gazelle/bazel"
-	"rules_elfcheck/gazelle/fix"
+	"rules_elfcheck/gazelle/internal/bazel"
+	"rules_elfcheck/gazelle/internal/fix"
 	"rules_elfcheck/internal/atomicfile"
 	"rules_elfcheck/internal/flags"
 	"rules_elfcheck/internal/words"
@@ -40,7 +40,7 @@ func (l *elfcheckLanguage) fix() error {
 	for _, message := range result.Manual {
 		l.leave(message)
 	}
-	l.noteIncurable(reports)
+	l.noteUnfixable(reports)
 	for _, file := range result.Changed {
 		if l.edited = true; !slices.ContainsFunc(l.visits, func(v *visit) bool { return v.file == file }) {
 			l.outside = append(l.outside, outsideFile{file, result.Diff(file)})
@@ -53,7 +53,7 @@ func (l *elfcheckLanguage) buildReports(client bazel.Client) ([]*report.Report, 
 	patterns := map[string][]string{}
 	for _, v := range l.visits {
 		if v.mayLink {
-			for _, configuration := range append([]string{""}, v.settings.Configurations...) {
+			for _, configuration := range append([]string{""}, v.hints.Configurations...) {
 				patterns[configuration] = append(patterns[configuration], "//"+v.pkg+":all")
 			}
 		}
@@ -76,8 +76,8 @@ func (l *elfcheckLanguage) buildReports(client bazel.Client) ([]*report.Report, 
 	return reports, nil
 }
 
-// noteIncurable names the targets that will still fail for a reason that no dep cures.
-func (l *elfcheckLanguage) noteIncurable(reports []*report.Report) {
+// noteUnfixable names the targets that will still fail for a reason that no dep fixes.
+func (l *elfcheckLanguage) noteUnfixable(reports []*report.Report) {
 	var names []string
 	for _, r := range reports {
 		for _, file := range r.Files {
@@ -87,7 +87,7 @@ func (l *elfcheckLanguage) noteIncurable(reports []*report.Report) {
 		}
 	}
 	if slices.Sort(names); len(names) > 0 {
-		say("no dep was found to cure %s; bazel build says why", words.Printable(words.Some(slices.Compact(names), 5)))
+		say("no dep was found to fix %s; bazel build says why", words.Printable(words.Some(slices.Compact(names), 5)))
 	}
 }
 

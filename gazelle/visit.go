@@ -12,13 +12,13 @@ import (
 	"github.com/bazelbuild/bazel-gazelle/rule"
 	"github.com/bazelbuild/buildtools/build"
 
-	"rules_elfcheck/gazelle/directives"
+	"rules_elfcheck/gazelle/internal/directives"
 )
 
 // A visit is a folder that Gazelle was asked to update.
 type visit struct {
-	pkg      string
-	settings directives.Hints
+	pkg   string
+	hints directives.Hints
 	// file is nil where the folder has no BUILD file yet.
 	file *rule.File
 	// path is the BUILD file that Gazelle may write, and onDisk what it held, if anything.
@@ -32,8 +32,8 @@ type visit struct {
 	afterEdits []byte
 }
 
-func newVisit(args language.GenerateArgs, settings directives.Hints) *visit {
-	v := &visit{pkg: args.Rel, settings: settings, file: args.File}
+func newVisit(args language.GenerateArgs, hints directives.Hints) *visit {
+	v := &visit{pkg: args.Rel, hints: hints, file: args.File}
 	if v.file != nil {
 		v.path, v.onDisk, v.mayLink = v.file.Path, v.file.Content, mayLink(v.file)
 	} else {

@@ -14,8 +14,8 @@ import (
 
 	"rules_elfcheck/analyzer/baseline"
 	"rules_elfcheck/analyzer/report"
-	"rules_elfcheck/gazelle/bazel"
-	"rules_elfcheck/gazelle/fix"
+	"rules_elfcheck/gazelle/internal/bazel"
+	"rules_elfcheck/gazelle/internal/fix"
 	"rules_elfcheck/internal/bazeltext"
 	"rules_elfcheck/internal/flags"
 	"rules_elfcheck/internal/terminal"

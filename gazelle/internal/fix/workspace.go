@@ -11,7 +11,7 @@ import (
 	"github.com/bazelbuild/bazel-gazelle/rule"
 	"github.com/bmatcuk/doublestar/v4"
 
-	"rules_elfcheck/gazelle/directives"
+	"rules_elfcheck/gazelle/internal/directives"
 )
 
 // A Workspace is the main repository's BUILD files. It reads them as they are asked for.
@@ -25,7 +25,7 @@ type Workspace struct {
 }
 
 type buildPackage struct {
-	settings directives.Hints
+	hints directives.Hints
 	// isIgnored is set by Gazelle's own `ignore` directive, and excluded lists what `exclude` names.
 	isIgnored bool
 	excluded  []string
@@ -76,11 +76,11 @@ func (w *Workspace) buildPackage(pkg string) *buildPackage {
 	p := &buildPackage{}
 	if pkg != "" {
 		parent := w.buildPackage(parentOf(pkg))
-		p.settings, p.excluded = parent.settings, slices.Clip(parent.excluded)
+		p.hints, p.excluded = parent.hints, slices.Clip(parent.excluded)
 	}
 	// Bazel reports a file that does not parse, and Gazelle a wrong directive.
 	if file, _ := w.buildFile(pkg); file != nil {
-		p.settings, _ = p.settings.Inherit(file)
+		p.hints, _ = p.hints.Inherit(file)
 		for _, directive := range file.Directives {
 			p.isIgnored = p.isIgnored || directive.Key == "ignore"
 			if directive.Key == "exclude" {
@@ -102,7 +102,7 @@ func parentOf(name string) string {
 // checkOpen says why Gazelle must never edit a package.
 func (w *Workspace) checkOpen(pkg string) error {
 	p := w.buildPackage(pkg)
-	if p.settings.Off {
+	if p.hints.Off {
 		return errors.New("its folder has # gazelle:elfcheck off")
 	}
 	for folder := pkg; folder != "" && !p.isIgnored; folder = parentOf(folder) {

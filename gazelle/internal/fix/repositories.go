@@ -7,7 +7,7 @@ import (
 
 	"github.com/bazelbuild/bazel-gazelle/label"
 
-	"rules_elfcheck/gazelle/bazel"
+	"rules_elfcheck/gazelle/internal/bazel"
 )
 
 // repositories knows how other repositories spell labels.

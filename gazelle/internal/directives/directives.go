@@ -38,7 +38,7 @@ func (s Hints) Attribute(names ...string) string {
 	return "deps"
 }
 
-// Inherit returns the settings of a subfolder that has the file. A wrong directive changes nothing.
+// Inherit returns the hints of a subfolder that has the file. A wrong directive changes nothing.
 func (s Hints) Inherit(file *rule.File) (Hints, error) {
 	if file == nil {
 		return s, nil

@@ -14,7 +14,7 @@ import (
 type dependency struct {
 	// spelling is the label as the edited file must write it.
 	spelling string
-	// symbol is one that it cures.
+	// symbol is one that it provides.
 	symbol string
 	// condition, if set, is the only platform that may have it.
 	condition string

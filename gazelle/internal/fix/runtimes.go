@@ -6,12 +6,12 @@ import (
 	"strings"
 
 	"rules_elfcheck/analyzer/report"
-	"rules_elfcheck/gazelle/bazel"
+	"rules_elfcheck/gazelle/internal/bazel"
 )
 
-// cures judges whether a target may depend on one of the workspace's own runtimes. The built-in
+// ownRuntimes checks whether a target may depend on one of the workspace's own runtimes. The built-in
 // ones are public, and link nothing where they do not apply.
-type cures struct {
+type ownRuntimes struct {
 	client bazel.Client
 	// builds are the distinct configurations that were analyzed.
 	builds    []*report.Build
@@ -19,8 +19,8 @@ type cures struct {
 	visible   map[[2]string]bool
 }
 
-func newCures(client bazel.Client, reports []*report.Report) cures {
-	c := cures{client: client, described: map[string]bazel.Target{}, visible: map[[2]string]bool{}}
+func newOwnRuntimes(client bazel.Client, reports []*report.Report) ownRuntimes {
+	c := ownRuntimes{client: client, described: map[string]bazel.Target{}, visible: map[[2]string]bool{}}
 	for _, r := range reports {
 		if !slices.ContainsFunc(c.builds, func(b *report.Build) bool {
 			return b.Machine == r.Build.Machine && slices.Equal(b.Runtimes, r.Build.Runtimes)
@@ -32,18 +32,18 @@ func newCures(client bazel.Client, reports []*report.Report) cures {
 }
 
 // conditionFor returns the platform that the dep must be limited to, if any, or why the site cannot have it.
-func (c cures) conditionFor(dep string, site bazel.Target, build *report.Build) (string, error) {
+func (c ownRuntimes) conditionFor(dep string, site bazel.Target, build *report.Build) (string, error) {
 	if !slices.Contains(build.Runtimes, dep) {
 		return "", nil
 	}
-	cure, err := c.describe(dep)
+	provider, err := c.describe(dep)
 	if err != nil {
 		return "", brokenTool{err}
 	}
-	if err := c.checkVisible(dep, cure, site); err != nil {
+	if err := c.checkVisible(dep, provider, site); err != nil {
 		return "", err
 	}
-	limited := cure.IsConstrained
+	limited := provider.IsConstrained
 	for _, other := range c.builds {
 		if slices.Contains(other.Runtimes, dep) {
 			continue
@@ -61,7 +61,7 @@ func (c cures) conditionFor(dep string, site bazel.Target, build *report.Build) 
 	return "", nil
 }
 
-func (c cures) describe(dep string) (bazel.Target, error) {
+func (c ownRuntimes) describe(dep string) (bazel.Target, error) {
 	if _, ok := c.described[dep]; !ok {
 		found, err := c.client.Targets([]string{dep})
 		if err != nil || len(found) != 1 {
@@ -72,20 +72,20 @@ func (c cures) describe(dep string) (bazel.Target, error) {
 	return c.described[dep], nil
 }
 
-func (c cures) checkVisible(dep string, cure, site bazel.Target) error {
-	if cure.IsTestOnly && !site.IsTestOnly {
+func (c ownRuntimes) checkVisible(dep string, provider, site bazel.Target) error {
+	if provider.IsTestOnly && !site.IsTestOnly {
 		return &leftToUser{dep + " is testonly, and it is not"}
 	}
 	pkg, _, _ := strings.Cut(site.Label, ":")
 	key := [2]string{pkg, dep}
-	if _, asked := c.visible[key]; !asked && !cure.IsPublic {
+	if _, asked := c.visible[key]; !asked && !provider.IsPublic {
 		visible, err := c.client.CanSee(site.Label, dep)
 		if err != nil {
 			return brokenTool{err}
 		}
 		c.visible[key] = visible
 	}
-	if !cure.IsPublic && !c.visible[key] {
+	if !provider.IsPublic && !c.visible[key] {
 		return &leftToUser{fmt.Sprintf("it cannot see %s: add \"%s:__pkg__\" to the visibility of that target", dep, pkg)}
 	}
 	return nil

@@ -12,7 +12,7 @@ import (
 	"github.com/bazelbuild/bazel-gazelle/rule"
 	"github.com/bazelbuild/buildtools/build"
 
-	"rules_elfcheck/gazelle/directives"
+	"rules_elfcheck/gazelle/internal/directives"
 )
 
 // A call is a statement of a BUILD file that can be given a dep.
@@ -24,13 +24,13 @@ type call struct {
 }
 
 // callAt finds the statement that opens at a line. The error says why it cannot be edited.
-func callAt(file *rule.File, line int, settings directives.Hints) (*call, error) {
+func callAt(file *rule.File, line int, hints directives.Hints) (*call, error) {
 	r, syntax := statementAt(file, line)
 	if r == nil {
 		return nil, errors.New("it is made in a loop or an expression, and not by a call of its own")
 	}
 	_, original := definitionOf(file, r.Kind())
-	c := &call{file, r, syntax, settings.Attribute(r.Kind(), original)}
+	c := &call{file, r, syntax, hints.Attribute(r.Kind(), original)}
 	return c, c.checkEditable()
 }
 

@@ -12,7 +12,7 @@ import (
 	"github.com/bazelbuild/bazel-gazelle/rule"
 
 	"rules_elfcheck/analyzer/report"
-	"rules_elfcheck/gazelle/bazel"
+	"rules_elfcheck/gazelle/internal/bazel"
 	"rules_elfcheck/internal/words"
 )
 
@@ -37,7 +37,7 @@ type fixer struct {
 	client       bazel.Client
 	repositories repositories
 	targets      map[string]bazel.Target
-	cures        cures
+	runtimes     ownRuntimes
 	// done holds the calls and deps that are settled, with the insertion if there was one.
 	done     map[[2]string][]insertion
 	forwards map[*rule.Rule]error
@@ -48,7 +48,7 @@ func Apply(workspace *Workspace, client bazel.Client, reports []*report.Report, 
 	f := &fixer{
 		Workspace: workspace, client: client, targets: map[string]bazel.Target{}, done: map[[2]string][]insertion{},
 		repositories: repositories{client, map[string]map[string]string{}},
-		cures:        newCures(client, reports), forwards: map[*rule.Rule]error{},
+		runtimes:     newOwnRuntimes(client, reports), forwards: map[*rule.Rule]error{},
 	}
 	result := &Result{fixer: f, inserts: map[*report.Finding][]insertion{}}
 	tasks := f.collect(reports, wanted)
@@ -87,7 +87,7 @@ func (f *fixer) collect(reports []*report.Report, wanted func(*report.Finding) b
 			file := &r.Files[i]
 			for j := range file.Findings {
 				if finding := &file.Findings[j]; wanted(finding) {
-					if linked := parseLabel(file.Label, ""); isMain(linked) && f.buildPackage(linked.Pkg).settings.Off {
+					if linked := parseLabel(file.Label, ""); isMain(linked) && f.buildPackage(linked.Pkg).hints.Off {
 						finding.Edits = nil
 					}
 					tasks = append(tasks, task{r.Build, file, finding})
@@ -156,7 +156,7 @@ func (f *fixer) apply(t task, edit report.Edit) ([]insertion, error) {
 		}
 	}
 	if edit.Unwrapped {
-		reasons = append(reasons, edit.Dep+" is a bare archive, which would cure nowhere else: wrap it with runtime_library, and run Gazelle again")
+		reasons = append(reasons, edit.Dep+" is a bare archive, which would resolve it nowhere else: wrap it with runtime_library, and run Gazelle again")
 	}
 	site := report.Site{Target: t.file.Label, Call: t.file.Label}
 	if len(edit.Sites) > 0 {
@@ -211,7 +211,7 @@ func (f *fixer) applyAt(t task, edit report.Edit, site report.Site) (insertion, 
 			return insertion{}, err
 		}
 	}
-	if d.condition, err = f.cures.conditionFor(edit.Dep, declared, t.build); err == nil && d.condition != "" {
+	if d.condition, err = f.runtimes.conditionFor(edit.Dep, declared, t.build); err == nil && d.condition != "" {
 		d.condition, err = f.repositories.spell(d.condition, target)
 	}
 	if err != nil {
@@ -234,8 +234,8 @@ func (f *fixer) checkCall(c *call, d dependency, site report.Site, inputs []labe
 	if isInput && !d.isIn(c.rule.Attr(c.attribute), c.file.Pkg) {
 		return &leftToUser{"a variable or macro gives it that dep in some configurations, and Bazel would reject a second copy"}
 	}
-	// What this run has written is not among the inputs yet, so a call is judged only before its first edit.
-	if _, judged := f.forwards[c.rule]; !judged {
+	// What this run has written is not among the inputs yet, so a call is checked only before its first edit.
+	if _, checked := f.forwards[c.rule]; !checked {
 		f.forwards[c.rule] = c.checkForwards(inputs, f.Root)
 	}
 	return f.forwards[c.rule]
@@ -248,7 +248,7 @@ func (f *fixer) callOf(declared bazel.Target, target label.Label) (*call, error)
 		if folder = parentOf(name); name == "" {
 			return nil, errors.New("it is in another repository")
 		}
-		if f.buildPackage(folder).settings.Off {
+		if f.buildPackage(folder).hints.Off {
 			return nil, f.checkOpen(folder)
 		}
 	} else if err := f.checkOpen(folder); err != nil {
@@ -260,5 +260,5 @@ func (f *fixer) callOf(declared bazel.Target, target label.Label) (*call, error)
 	if err != nil {
 		return nil, err
 	}
-	return callAt(file, declared.Line, f.buildPackage(folder).settings)
+	return callAt(file, declared.Line, f.buildPackage(folder).hints)
 }
