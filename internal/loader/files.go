@@ -18,6 +18,7 @@ type Files struct {
 
 	mutex    sync.Mutex
 	mappings []filetree.Mapping
+	count    atomic.Int64
 }
 
 type opened struct {
@@ -32,6 +33,8 @@ type File struct {
 	Err error
 	// Bytes is the content, whatever it is.
 	Bytes []byte
+	// ID stays valid after Close.
+	ID filetree.ID
 
 	references [libcKindCount]lazyReferences
 	bound      [libcKindCount]atomic.Pointer[binding]
@@ -71,11 +74,12 @@ func (f *Files) openAs(path filetree.Path, info filetree.Info) opened {
 		f.mutex.Lock()
 		f.mappings = append(f.mappings, mapping)
 		f.mutex.Unlock()
+		f.count.Add(1)
 		parsed, err := elffile.Parse(mapping.Bytes)
 		if err != nil {
 			parsed = nil
 		}
-		return opened{file: &File{File: parsed, Err: err, Bytes: mapping.Bytes}}
+		return opened{file: &File{File: parsed, Err: err, Bytes: mapping.Bytes, ID: info.ID}}
 	})
 }
 
@@ -87,6 +91,9 @@ func (f *Files) OpenELF(path filetree.Path) (*File, error) {
 	}
 	return file, file.Err
 }
+
+// IsFull reports that it is time to start afresh, well before Linux's limit of 65,530 mappings.
+func (f *Files) IsFull() bool { return f.count.Load() > 16384 }
 
 // Close ends the life of every File.
 func (f *Files) Close() {

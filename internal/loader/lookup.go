@@ -119,3 +119,9 @@ func isLargeFileAlias(name string) bool {
 	function, is64 := strings.CutSuffix(name, "64")
 	return is64 && slices.Contains(strings.Fields(functions), function) || name == "readdir64_r"
 }
+
+// Defines reports whether dlsym would find the symbol in this very file.
+func (f *File) Defines(symbol string) bool {
+	_, ok := Glibc.Find(f.File, Named(symbol))
+	return ok
+}

@@ -10,10 +10,21 @@ import (
 // For calls work once for each index below count. The caller's goroutine takes part, so a
 // single item starts no thread.
 func For(count int, work func(index int)) {
+	While(count, func(index int) bool {
+		work(index)
+		return true
+	})
+}
+
+// While is For that starts no more work once some has returned false. It returns the first index that was not done.
+func While(count int, work func(index int) bool) int {
 	var next atomic.Int64
+	var stopped atomic.Bool
 	drain := func() {
-		for index := int(next.Add(1)) - 1; index < count; index = int(next.Add(1)) - 1 {
-			work(index)
+		for !stopped.Load() {
+			if index := int(next.Add(1)) - 1; index >= count || !work(index) {
+				stopped.Store(true)
+			}
 		}
 	}
 	var helpers sync.WaitGroup
@@ -27,4 +38,5 @@ func For(count int, work func(index int)) {
 	}
 	drain()
 	helpers.Wait()
+	return min(int(next.Load()), count)
 }

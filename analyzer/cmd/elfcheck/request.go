@@ -39,7 +39,7 @@ func (o *options) request() (analyzer.Request, error) {
 	machine := filetree.HostFS{}
 	request := analyzer.Request{
 		Root: machine, WorkingFolder: filetree.Path{Tree: machine, Name: "."},
-		FindRuntimes: true, Allow: o.allow, MaxGlibc: o.maxGlibc, AllBuiltins: o.baseline.Path != "",
+		FindRuntimes: true, KeepMapped: true, Allow: o.allow, MaxGlibc: o.maxGlibc, AllBuiltins: o.baseline.Path != "",
 		Hints: analyzer.Hints{
 			Host:        "name that program with --host",
 			Python:      "name the interpreter with --host",

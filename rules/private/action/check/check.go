@@ -72,7 +72,7 @@ func (c *check) analyze() *report.Report {
 	result, inputs := &report.Report{}, c.inputs()
 	if c.flags.Has("lacks-config") {
 		for i := range inputs {
-			inputs[i].Excuse = "the elfcheck_config, which could not be applied, may accept it"
+			inputs[i].Downgrade = "the elfcheck_config, which could not be applied, may accept it"
 		}
 	}
 	for len(inputs) > 0 {

@@ -22,7 +22,7 @@ func (c *check) inputs() []hostedInput {
 	for _, fields := range c.flags.Records("data") {
 		input := analyzer.Input{Path: c.layout.InRunfiles(fields[0]), Origin: analyzer.Data, ForPython: fields[1] == "python"}
 		if fields[1] == "import" {
-			input.Excuse = "it is meant to be linked into a program, and is checked in full as part of each"
+			input.Downgrade = "it is meant to be linked into a program, and is checked in full as part of each"
 		}
 		for _, original := range fields[2:] {
 			input.Originals = append(input.Originals, params.OnDisk(original))

@@ -1,6 +1,5 @@
-// Package analyzer tells whether ELF files will load and, where they will not, why and what cures it.
-// It never runs what it checks, and it neither prints nor edits.
-package analyzer
+// Package inputs turns what a caller names into the files to check, each with its root and its role.
+package inputs
 
 import (
 	"errors"
@@ -34,20 +33,12 @@ type Input struct {
 	Origin Origin
 	// ForPython marks a file that only Python code would load.
 	ForPython bool
-	// Excuse, if set, says why all but a missing builtin is only a warning for this file.
-	Excuse string
+	// Downgrade, if set, says why all but a missing builtin is only a warning for this file.
+	Downgrade string
 	// LinkInputs are what the file was linked from, and the libraries that lie near it.
 	LinkInputs []LinkInput
 	// Originals are files that are checked elsewhere, and of which this one may be a copy.
 	Originals []filetree.Path
-
-	// info is set for a file that was given by itself.
-	info *filetree.Info
-	// refusal is why a folder or wheel could not be listed.
-	refusal error
-	// isEnvironment marks a file of a Python environment that the user named as a whole.
-	isEnvironment bool
-	isInWheel     bool
 }
 
 // A LinkInput is an object file, an archive or a shared object.
@@ -77,7 +68,7 @@ type Request struct {
 	// Instrumented says that any host has the sanitizer and coverage runtimes.
 	Instrumented bool
 
-	// Runtimes are the candidate cures. The known ones in RuntimeFolders are added
+	// Runtimes are the candidate providers. The known ones in RuntimeFolders are added
 	// or, with FindRuntimes, those of the installed compilers.
 	Runtimes       []runtimes.Candidate
 	RuntimeFolders []filetree.Path
@@ -94,6 +85,10 @@ type Request struct {
 	Hints Hints
 	// Progress, if set, is called from any goroutine as files are finished.
 	Progress func(done, total int)
+	// KeepMapped leaves the files mapped, which saves time for a command that is about to exit.
+	KeepMapped bool
+
+	root *Root
 }
 
 // Hints tell the user, in the caller's terms, how to supply what the check lacks.
@@ -117,8 +112,8 @@ func CheckRelease(release string) error {
 	return nil
 }
 
-// allows reports whether any of a thing's names is accepted.
-func (r *Request) allows(names ...string) bool {
+// Allows reports whether any of a thing's names is accepted.
+func (r *Request) Allows(names ...string) bool {
 	// A slash is nothing special in a symbol, and a library is the same under any folder.
 	unslash := func(text string) string { return strings.ReplaceAll(text, "/", "\x00") }
 	for _, glob := range r.Allow {

@@ -1,4 +1,4 @@
-package analyzer
+package inputs
 
 import (
 	"path"
@@ -9,63 +9,66 @@ import (
 	"rules_elfcheck/internal/parallel"
 )
 
-// An inputList holds the files that folders and wheels stand for.
-type inputList struct {
-	files  []Input
+// A List holds the files that folders and wheels stand for.
+type List struct {
+	Files  []File
 	wheels []*filetree.Wheel
 }
 
-func expand(inputs []Input) *inputList {
-	list := &inputList{files: make([]Input, 0, len(inputs))}
+// Expand lists the files that the inputs of a request stand for.
+func Expand(request *Request) *List {
+	inputs := request.Inputs
+	list := &List{Files: make([]File, 0, len(inputs))}
 	infos := make([]*filetree.Info, len(inputs))
 	parallel.For(len(inputs), func(i int) {
 		if info, err := inputs[i].Path.Tree.Stat(inputs[i].Path.Name); err == nil {
 			infos[i] = &info
 		}
 	})
-	for i, input := range inputs {
+	for i := range inputs {
+		input := request.FileOf(inputs[i])
 		switch {
 		case infos[i] != nil && infos[i].Type.IsDir():
-			input.isEnvironment = input.Origin == Named && python.IsEnvironment(input.Path)
+			input.InEnvironment = input.Origin == Named && python.IsEnvironment(input.Path)
 			list.addFolder(input)
 			list.addWheelsIn(input)
 		case input.Origin == Named && strings.HasSuffix(input.Path.Name, ".whl"):
 			list.addWheel(input)
 		default:
-			input.info = infos[i]
-			list.files = append(list.files, input)
+			input.Info = infos[i]
+			list.Files = append(list.Files, input)
 		}
 	}
 	return list
 }
 
 // addWheelsIn takes those of a folder such as dist. Deeper ones are mostly caches and test data.
-func (l *inputList) addWheelsIn(folder Input) {
+func (l *List) addWheelsIn(folder File) {
 	if folder.Origin != Named {
 		return
 	}
 	for _, wheel := range filetree.Glob(folder.Path, "*.whl") {
 		if !wheel.IsDir() {
-			l.addWheel(Input{Path: wheel})
+			l.addWheel(File{Input: Input{Path: wheel}, Root: folder.Root})
 		}
 	}
 }
 
-func (l *inputList) addWheel(input Input) {
+func (l *List) addWheel(input File) {
 	wheel, err := filetree.OpenWheel(input.Path.String())
 	if err != nil {
-		input.refusal = err
-		l.files = append(l.files, input)
+		input.Err = err
+		l.Files = append(l.Files, input)
 		return
 	}
 	l.wheels = append(l.wheels, wheel)
-	input.Path, input.ForPython, input.isInWheel = wheel.Top(), true, true
+	input.Path, input.ForPython, input.InWheel = wheel.Top(), true, true
 	l.addFolder(input)
 }
 
-func (l *inputList) addFolder(folder Input) {
+func (l *List) addFolder(folder File) {
 	each := folder
-	each.ForPython = each.ForPython || each.isEnvironment
+	each.ForPython = each.ForPython || each.InEnvironment
 	if each.Origin == Named {
 		each.Origin = Found
 	}
@@ -74,10 +77,12 @@ func (l *inputList) addFolder(folder Input) {
 		Visit: func(file filetree.Path, isSymlink bool) {
 			if mayBeLinked(file.Base()) && (!isSymlink || !isAlias(file)) {
 				each.Path = file
-				l.files = append(l.files, each)
+				l.Files = append(l.Files, each)
 			}
 		},
-		Fail: func(folder filetree.Path, err error) { l.files = append(l.files, Input{Path: folder, refusal: err}) },
+		Fail: func(folder filetree.Path, err error) {
+			l.Files = append(l.Files, File{Input: Input{Path: folder}, Root: each.Root, Err: err})
+		},
 	}.Walk(folder.Path)
 }
 
@@ -102,7 +107,8 @@ func isAlias(link filetree.Path) bool {
 	return err == nil && !strings.Contains(target, "/")
 }
 
-func (l *inputList) close() {
+// Close releases the archives.
+func (l *List) Close() {
 	for _, wheel := range l.wheels {
 		wheel.Close()
 	}

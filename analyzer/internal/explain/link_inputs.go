@@ -1,52 +1,37 @@
-package analyzer
+package explain
 
 import (
 	"debug/elf"
-	"path"
 
 	"rules_elfcheck/analyzer/report"
 	"rules_elfcheck/internal/elffile"
 	"rules_elfcheck/internal/runtimes"
 )
 
-// eachObject calls visit for a part that is an ELF file, and for each member of one that is an archive.
-func eachObject(part LinkInput, visit func(name string, content []byte)) {
-	_ = part.Path.Use(func(content []byte) { // A part that cannot be read tells nothing.
-		archive, err := elffile.ParseArchive(content)
-		if err != nil {
-			visit(part.Path.Base(), content)
-			return
-		}
-		for member := range archive.Members() {
-			visit(path.Base(member.Name), member.Content)
-		}
-	})
-}
-
-// partFacts is what a link's inputs show of one symbol.
-type partFacts struct {
+// linkFacts is what a link's inputs show of one symbol.
+type linkFacts struct {
 	users    []report.User
 	compiler runtimes.Compiler
 	// leftOut are the objects that define it but are not in the file, and neighbours the shared objects that do.
 	leftOut, neighbours []report.User
 }
 
-// readParts finds who uses and who defines each symbol.
-func (s *subject) readParts(wanted map[string]bool) map[string]*partFacts {
-	facts := map[string]*partFacts{}
+// readLinkInputs finds who uses and who defines each symbol.
+func (x *explanation) readLinkInputs(wanted map[string]bool) map[string]*linkFacts {
+	facts := map[string]*linkFacts{}
 	for symbol := range wanted {
-		facts[symbol] = &partFacts{}
+		facts[symbol] = &linkFacts{}
 	}
-	if len(s.LinkInputs) == 0 {
+	if len(x.LinkInputs) == 0 {
 		return facts
 	}
 	inOutput := map[string]bool{}
-	for name, symbol := range elffile.ParseSections(s.file.Bytes).Symbols() {
+	for name, symbol := range elffile.ParseSections(x.ELF.Bytes).Symbols() {
 		inOutput[string(name)] = symbol.Defined()
 	}
-	for _, part := range s.LinkInputs {
-		eachObject(part, func(name string, content []byte) {
-			user := report.User{Object: name, Label: part.Label}
+	for _, input := range x.LinkInputs {
+		input.EachObject(func(name string, content []byte) {
+			user := report.User{Object: name, Label: input.Label}
 			if shared, err := elffile.Parse(content); err == nil && shared.HasDynamic {
 				for name := range shared.Exports() {
 					if fact := facts[string(name)]; fact != nil {
@@ -61,8 +46,8 @@ func (s *subject) readParts(wanted map[string]bool) map[string]*partFacts {
 	return facts
 }
 
-func readObject(content []byte, object report.User, facts map[string]*partFacts, inOutput map[string]bool) {
-	var used []*partFacts
+func readObject(content []byte, object report.User, facts map[string]*linkFacts, inOutput map[string]bool) {
+	var used []*linkFacts
 	// A linker leaves out the archive members that nothing needs. The output's own symbols show which.
 	defines, isInOutput := false, len(inOutput) == 0
 	for name, symbol := range elffile.ParseSections(content).Symbols() {

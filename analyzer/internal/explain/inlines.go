@@ -1,4 +1,4 @@
-package analyzer
+package explain
 
 import (
 	"bytes"
@@ -13,8 +13,8 @@ import (
 )
 
 // cSourcesIn lists a folder once, since a library may name tens of thousands of sources.
-func (c *checker) cSourcesIn(folder filetree.Path) map[string]bool {
-	return c.cSources.Get(folder, func(folder filetree.Path) map[string]bool {
+func (e *Explainer) cSourcesIn(folder filetree.Path) map[string]bool {
+	return e.cSources.Get(folder, func(folder filetree.Path) map[string]bool {
 		names := map[string]bool{}
 		for _, source := range filetree.Glob(folder, "*.c") {
 			names[source.Base()] = true
@@ -24,20 +24,20 @@ func (c *checker) cSourcesIn(folder filetree.Path) map[string]bool {
 }
 
 // nearSources returns the C sources that the subject names, if they are near, and the headers beside them.
-func (j *judgement) nearSources() []filetree.Path {
+func (x *explanation) nearSources() []filetree.Path {
 	named := map[string]bool{}
-	for name, symbol := range elffile.ParseSections(j.file.Bytes).Symbols() {
+	for name, symbol := range elffile.ParseSections(x.ELF.Bytes).Symbols() {
 		if symbol.Type() == elf.STT_FILE && bytes.HasSuffix(name, []byte(".c")) {
 			named[path.Base(string(name))] = true
 		}
 	}
 	var sources []filetree.Path
-	for _, folder := range []filetree.Path{j.Path.Dir(), j.Path.Dir().Join(".."), j.WorkingFolder} {
+	for _, folder := range []filetree.Path{x.Path.Dir(), x.Path.Dir().Join(".."), x.Root.WorkingFolder} {
 		if len(named) == 0 {
 			break
 		}
 		var found []string
-		present := j.cSourcesIn(folder)
+		present := x.cSourcesIn(folder)
 		for name := range named {
 			if present[name] {
 				found = append(found, name)
@@ -57,9 +57,9 @@ func (j *judgement) nearSources() []filetree.Path {
 
 // findInlines looks in the sources for C99 inline definitions of the wanted symbols, of which a
 // linked file keeps no trace.
-func (j *judgement) findInlines(wanted map[string]bool) map[string]report.Place {
+func (x *explanation) findInlines(wanted map[string]bool) map[string]report.Place {
 	inlines := map[string]report.Place{}
-	for _, source := range j.nearSources() {
+	for _, source := range x.nearSources() {
 		_ = source.Use(func(content []byte) { // A source that cannot be read tells nothing.
 			for i, line := range strings.Split(string(content), "\n") {
 				if name := inlineFunction(line); wanted[name] {

@@ -1,14 +1,20 @@
-package analyzer
+// Package link resolves the symbols of a link that has failed, as a linker would.
+package link
 
 import (
 	"debug/elf"
 	"maps"
 	"slices"
 
+	"rules_elfcheck/analyzer/internal/explain"
+	"rules_elfcheck/analyzer/internal/finding"
+	"rules_elfcheck/analyzer/internal/hosts"
+	"rules_elfcheck/analyzer/internal/inputs"
 	"rules_elfcheck/analyzer/report"
 	"rules_elfcheck/internal/elffile"
 	"rules_elfcheck/internal/filetree"
 	"rules_elfcheck/internal/loader"
+	"rules_elfcheck/internal/mangling"
 	"rules_elfcheck/internal/runtimes"
 )
 
@@ -22,14 +28,15 @@ type linkObject struct {
 	taken   bool
 }
 
-// CheckLink finds the runtime symbols for which a link of the input's LinkInputs fails. It has no
+// Check finds the runtime symbols for which a link of the input's LinkInputs fails. It has no
 // output to read, so it resolves as a linker would. The libraries are those that the driver adds.
-func CheckLink(request Request, libraries []filetree.Path) report.File {
-	c, input := &checker{Request: &request}, request.Inputs[0]
+func Check(finder *hosts.Finder, explainer *explain.Explainer, libraries []filetree.Path) report.File {
+	request := finder.Request
+	root, input := request.DefaultRoot(), request.Inputs[0]
 	file := report.File{Path: input.Path.Name, Unlinked: true}
 	objects, header := readLinkObjects(input.LinkInputs)
 	undefined := resolveLink(objects)
-	reader := runtimes.Reader{Files: &c.files, Folders: c.RuntimeFolders}
+	reader := runtimes.Reader{Files: &finder.Files, Folders: request.RuntimeFolders}
 	var linked []*runtimes.Library
 	for _, path := range libraries {
 		if library, err := reader.Read(path); err == nil {
@@ -39,7 +46,7 @@ func CheckLink(request Request, libraries []filetree.Path) report.File {
 			}
 		}
 	}
-	libc, err := c.system(c.Root).Libc(header, c.toolchainLibcKind())
+	libc, err := finder.System(root).Libc(header, loader.LibcKindOfLoader(root.Toolchain.Interpreter))
 	if err != nil {
 		return file
 	}
@@ -47,32 +54,32 @@ func CheckLink(request Request, libraries []filetree.Path) report.File {
 		return slices.ContainsFunc(linked, func(l *runtimes.Library) bool { return len(l.Defines([]string{symbol})) > 0 })
 	}}
 	for symbol, users := range undefined {
-		if !c.allows(symbol, demangled(symbol)) {
+		if !request.Allows(symbol, mangling.Demangle(symbol)) {
 			query.Symbols[symbol] = users[0].compiler
 		}
 	}
-	for symbol, cures := range c.catalog(libc).Providers(query) {
-		file.Findings = append(file.Findings, describeUnlinked(file.Path, symbol, undefined[symbol], cures)...)
+	for symbol, providers := range explainer.Catalog(root, libc).Providers(query) {
+		file.Findings = append(file.Findings, describeUnlinked(file.Path, symbol, undefined[symbol], providers)...)
 	}
-	file.Findings = sorted(file.Findings)
+	finding.Sort(file.Findings)
 	return file
 }
 
 // describeUnlinked gives one finding for the link's own objects, and one for each shared object.
-func describeUnlinked(output, symbol string, users []*linkObject, cures []runtimes.Provider) []report.Finding {
-	finding := report.Finding{
+func describeUnlinked(output, symbol string, users []*linkObject, providers []runtimes.Provider) []report.Finding {
+	f := report.Finding{
 		Kind: report.UnresolvedSymbol, Severity: report.Error, Symbol: symbol, Object: output,
 		Message: "its link fails on the undefined symbol " + symbol,
 	}
-	applyCures(&finding, cures)
+	explain.ApplyProviders(&f, providers)
 	var findings []report.Finding
-	own := finding
+	own := f
 	for _, user := range users {
 		if user.library.IsZero() {
 			own.Users = append(own.Users, user.User)
 		} else {
-			finding.Object = user.library.String()
-			findings = append(findings, finding)
+			f.Object = user.library.String()
+			findings = append(findings, f)
 		}
 	}
 	if len(own.Users) > 0 {
@@ -81,17 +88,17 @@ func describeUnlinked(output, symbol string, users []*linkObject, cures []runtim
 	return findings
 }
 
-func readLinkObjects(parts []LinkInput) (objects []*linkObject, header elffile.Header) {
-	for _, part := range parts {
-		eachObject(part, func(name string, content []byte) {
+func readLinkObjects(linkInputs []inputs.LinkInput) (objects []*linkObject, header elffile.Header) {
+	for _, input := range linkInputs {
+		input.EachObject(func(name string, content []byte) {
 			parsed, err := elffile.Parse(content)
 			if err != nil {
 				return
 			}
 			header = parsed.Header
-			object := &linkObject{User: report.User{Object: name, Label: part.Label}, compiler: runtimes.CompilerOf(content), taken: !part.Lazy}
+			object := &linkObject{User: report.User{Object: name, Label: input.Label}, compiler: runtimes.CompilerOf(content), taken: !input.Lazy}
 			if objects = append(objects, object); parsed.HasDynamic {
-				object.readShared(&loader.File{File: parsed}, part.Path)
+				object.readShared(&loader.File{File: parsed}, input.Path)
 				return
 			}
 			for name, symbol := range elffile.ParseSections(content).Symbols() {

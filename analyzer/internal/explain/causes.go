@@ -1,4 +1,4 @@
-package analyzer
+package explain
 
 import (
 	"cmp"
@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"rules_elfcheck/analyzer/internal/finding"
 	"rules_elfcheck/analyzer/report"
 	"rules_elfcheck/internal/elffile"
 	"rules_elfcheck/internal/loader"
@@ -13,15 +14,15 @@ import (
 	"rules_elfcheck/internal/words"
 )
 
-// evidence is what the loaded objects hold that is almost a wanted symbol.
-type evidence struct {
+// clues are what the loaded objects hold that is almost a wanted symbol.
+type clues struct {
 	hidden     map[string]*loader.Object
 	lookalikes *lookalikes
 	inlines    map[string]report.Place
 }
 
-func (j *judgement) gatherEvidence(wanted map[string]bool) *evidence {
-	return &evidence{hiddenIn(j.process.Objects, wanted), findLookalikes(j.process.Objects, wanted), j.findInlines(wanted)}
+func (x *explanation) gatherClues(wanted map[string]bool) *clues {
+	return &clues{hiddenIn(x.Process.Objects, wanted), findLookalikes(x.Process.Objects, wanted), x.findInlines(wanted)}
 }
 
 // hiddenIn returns, for each wanted symbol, an object that has it only in its ordinary symbol table.
@@ -60,68 +61,68 @@ func describeEntries(object *loader.Object, reference *loader.Reference, libcKin
 }
 
 // explainCause says why a symbol that no runtime defines is undefined, as far as the evidence goes.
-func (j *judgement) explainCause(f *report.Finding, p loader.Problem, parts *partFacts, clues *evidence) {
-	cause, advice := j.causeInProcess(f.Symbol, p, clues)
+func (x *explanation) explainCause(f finding.Finding, facts *linkFacts, near *clues) {
+	cause, advice := x.causeInProcess(f, near)
 	if cause == "" {
-		cause, advice = causeInLink(parts)
+		cause, advice = causeInLink(facts)
 	}
 	if cause == "" && f.Family == "" {
-		cause, advice = j.causeInSource(f.Symbol, clues)
+		cause, advice = x.causeInSource(f.Symbol, near)
 	}
 	if cause != "" {
 		f.Causes = append(f.Causes, cause)
 	}
 	f.Advice = cmp.Or(advice, f.Advice, "link the library or source file that defines it")
-	if f.Family == "" && !j.isProgram() && !j.hasHost() {
-		f.Advice += "; if the program that loads it defines it, " + j.Hints.Host
+	if f.Family == "" && !x.IsProgram() && !x.HasHost() {
+		f.Advice += "; if the program that loads it defines it, " + x.Request.Hints.Host
 	}
 }
 
-func (j *judgement) causeInProcess(symbol string, p loader.Problem, clues *evidence) (cause, advice string) {
-	libcKind := j.process.Libc.Kind
-	for _, object := range j.process.Objects {
-		if flaws := describeEntries(object, p.Reference, libcKind); flaws != "" && object != p.Object {
+func (x *explanation) causeInProcess(f finding.Finding, near *clues) (cause, advice string) {
+	libcKind := x.Process.Libc.Kind
+	for _, object := range x.Process.Objects {
+		if flaws := describeEntries(object, f.Reference, libcKind); flaws != "" && object != f.Referrer {
 			return fmt.Sprintf("%s has it only as %s", object.Path, flaws), "link against the library that it will run with"
 		}
 	}
-	if holder := clues.hidden[symbol]; holder != nil && holder != p.Object {
+	if holder := near.hidden[f.Symbol]; holder != nil && holder != f.Referrer {
 		advice = "give it default visibility, and keep it global in any version script"
-		if holder == j.process.Program {
+		if holder == x.Process.Program {
 			advice = "link the program with -rdynamic, or --export-dynamic-symbol"
 		}
 		return fmt.Sprintf("%s defines it, but it is hidden: it is not among that file's exports", holder.Path), advice
 	}
-	if builtFor, known := loader.LibcKindOf(p.Object.File.File); known && builtFor == loader.Glibc && libcKind == loader.Musl {
-		return p.Object.Path.String() + " was built for glibc, and the process uses musl", "build it for musl"
+	if builtFor, known := loader.LibcKindOf(f.Referrer.File.File); known && builtFor == loader.Glibc && libcKind == loader.Musl {
+		return f.Referrer.Path.String() + " was built for glibc, and the process uses musl", "build it for musl"
 	}
-	return clues.lookalikes.explain(symbol)
+	return near.lookalikes.explain(f.Symbol)
 }
 
-func causeInLink(parts *partFacts) (cause, advice string) {
+func causeInLink(facts *linkFacts) (cause, advice string) {
 	user := "the code that uses it"
-	if len(parts.users) > 0 {
-		user = cmp.Or(parts.users[0].Label, parts.users[0].Object)
+	if len(facts.users) > 0 {
+		user = cmp.Or(facts.users[0].Label, facts.users[0].Object)
 	}
 	switch {
-	case len(parts.leftOut) > 0:
-		definer := parts.leftOut[0]
+	case len(facts.leftOut) > 0:
+		definer := facts.leftOut[0]
 		return fmt.Sprintf("%s in %s defines it, but comes before its user in the link order, so the linker left it out", definer.Object, definer.Label),
 			fmt.Sprintf("add %s to the deps of %s", definer.Label, user)
-	case len(parts.neighbours) > 0:
-		definer := parts.neighbours[0]
+	case len(facts.neighbours) > 0:
+		definer := facts.neighbours[0]
 		return fmt.Sprintf("%s in %s defines it, but nothing links that library", definer.Object, definer.Label),
 			fmt.Sprintf("make %s a dep of %s", definer.Label, user)
 	}
 	return "", ""
 }
 
-func (j *judgement) causeInSource(symbol string, clues *evidence) (cause, advice string) {
-	if place, ok := clues.inlines[symbol]; ok {
+func (x *explanation) causeInSource(symbol string, near *clues) (cause, advice string) {
+	if place, ok := near.inlines[symbol]; ok {
 		return fmt.Sprintf("%s defines it as a C99 inline function, which makes no symbol, and this call was not inlined", place),
 			"make it static inline, or declare it extern inline in one source file"
 	}
 	if class, isTypeinfo := strings.CutPrefix(symbol, "_ZTI"); isTypeinfo {
-		if holder, _ := j.process.Lookup(j.process.Objects, loader.Named("_ZTV"+class)); holder != nil {
+		if holder, _ := x.Process.Lookup(x.Process.Objects, loader.Named("_ZTV"+class)); holder != nil {
 			return fmt.Sprintf("%s has the class's vtable but no typeinfo: it was built with -fno-rtti", holder.Path),
 				"build both sides with -frtti, or both with -fno-rtti"
 		}

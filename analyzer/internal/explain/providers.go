@@ -1,25 +1,27 @@
-package analyzer
+package explain
 
 import (
 	"fmt"
 	"path"
 	"slices"
 
+	"rules_elfcheck/analyzer/internal/inputs"
 	"rules_elfcheck/analyzer/report"
 	"rules_elfcheck/internal/filetree"
 	"rules_elfcheck/internal/loader"
+	"rules_elfcheck/internal/mangling"
 	"rules_elfcheck/internal/runtimes"
 )
 
-// catalog reads the candidate cures, the first time that there is something to cure.
-func (c *checker) catalog(libc *loader.Libc) *runtimes.Catalog {
-	return c.catalogs.Get(libc, func(libc *loader.Libc) *runtimes.Catalog {
-		reader := runtimes.Reader{Files: &c.files, Folders: c.RuntimeFolders}
+// Catalog reads the candidate providers, the first time that a symbol needs one.
+func (e *Explainer) Catalog(root *inputs.Root, libc *loader.Libc) *runtimes.Catalog {
+	return e.catalogs.Get(libc, func(libc *loader.Libc) *runtimes.Catalog {
+		reader := runtimes.Reader{Files: &e.finder.Files, Folders: e.finder.Request.RuntimeFolders}
 		var foreign []runtimes.Candidate
-		if c.FindRuntimes {
-			reader.Folders, foreign = runtimeFolders(c.Root, libc), crossArchives(c.Root, libc)
+		if e.finder.Request.FindRuntimes {
+			reader.Folders, foreign = runtimeFolders(root.Tree, libc), crossArchives(root.Tree, libc)
 		}
-		candidates := slices.Concat(c.Runtimes, runtimes.In(reader.Folders, libc.Machine), foreign)
+		candidates := slices.Concat(e.finder.Request.Runtimes, runtimes.In(reader.Folders, libc.Machine), foreign)
 		return runtimes.NewCatalog(reader, candidates, libc.File.Header, libc.Kind)
 	})
 }
@@ -41,33 +43,33 @@ func crossArchives(root filetree.Tree, libc *loader.Libc) []runtimes.Candidate {
 	})
 }
 
-// applyCures gives a finding its cures and what they show of the symbol.
-func applyCures(f *report.Finding, cures []runtimes.Provider) {
+// ApplyProviders gives a finding its providers and what they show of the symbol.
+func ApplyProviders(f *report.Finding, providers []runtimes.Provider) {
 	family, meaning := runtimes.Classify(f.Symbol)
-	if family == "" && len(cures) > 0 {
-		family, meaning = cures[0].Family, cures[0].Family.Describe()
+	if family == "" && len(providers) > 0 {
+		family, meaning = providers[0].Family, providers[0].Family.Describe()
 	}
-	f.Family, f.Meaning, f.Demangled = string(family), meaning, demangled(f.Symbol)
-	for _, cure := range cures {
-		f.Providers = append(f.Providers, describeProvider(cure))
+	f.Family, f.Meaning, f.Demangled = string(family), meaning, mangling.Demangle(f.Symbol)
+	for _, provider := range providers {
+		f.Providers = append(f.Providers, describeProvider(provider))
 	}
 	switch {
-	case family == runtimes.Sanitizer && len(cures) > 0:
+	case family == runtimes.Sanitizer && len(providers) > 0:
 		f.Advice = "build the program that loads it with the same -fsanitize flag, or preload " + f.Providers[0].Library
 	case family == runtimes.Sanitizer:
 		f.Advice = "build the program that loads it with the same -fsanitize flag"
 	case family == runtimes.Coverage:
 		f.Advice = "give the link the same coverage flag as the compiler"
-	case len(cures) > 0:
-		f.Advice = describeLinking(cures[0])
+	case len(providers) > 0:
+		f.Advice = describeLinking(providers[0])
 	case family != "":
 		f.Advice = "no runtime at hand defines it for this machine; link the runtime of the compiler that made the file"
 	}
 }
 
-func describeProvider(cure runtimes.Provider) report.Provider {
-	described := report.Provider{Library: cure.Path.String(), Label: cure.Label, Shared: cure.Shared}
-	for _, need := range cure.Needs {
+func describeProvider(provider runtimes.Provider) report.Provider {
+	described := report.Provider{Library: provider.Path.String(), Label: provider.Label, Shared: provider.Shared}
+	for _, need := range provider.Needs {
 		next := describeProvider(need.Provider)
 		next.Symbol, next.Needs = need.Symbol, nil
 		described.Needs = append(described.Needs, next)
@@ -75,12 +77,12 @@ func describeProvider(cure runtimes.Provider) report.Provider {
 	return described
 }
 
-func describeLinking(cure runtimes.Provider) string {
-	advice := fmt.Sprintf("link it with %s, after the objects that use it", cure.Path)
-	for _, need := range cure.Needs {
+func describeLinking(provider runtimes.Provider) string {
+	advice := fmt.Sprintf("link it with %s, after the objects that use it", provider.Path)
+	for _, need := range provider.Needs {
 		advice += fmt.Sprintf(", and then with %s for %s", need.Provider.Path, need.Symbol)
 	}
-	if cure.Family.HoldsState() && !cure.Shared {
+	if provider.Family.HoldsState() && !provider.Shared {
 		advice += "; it holds process-wide state, so that is safe only if no other file in the process has a copy"
 	}
 	return advice

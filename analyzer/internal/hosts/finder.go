@@ -1,0 +1,173 @@
+package hosts
+
+import (
+	"debug/elf"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"rules_elfcheck/analyzer/internal/inputs"
+	"rules_elfcheck/analyzer/internal/python"
+	"rules_elfcheck/internal/elffile"
+	"rules_elfcheck/internal/filetree"
+	"rules_elfcheck/internal/loader"
+	"rules_elfcheck/internal/memo"
+)
+
+// ErrNotNative says that a scan met a file that no loader would be given, such as a script or an object file.
+var ErrNotNative = errors.New("it is no program and no library")
+
+// A Finder loads files into their hosts. It is safe for concurrent use.
+type Finder struct {
+	Request *inputs.Request
+	Survey  *Survey
+	// Files has every file that any stage has mapped.
+	Files loader.Files
+
+	systems      memo.Map[*inputs.Root, *loader.System]
+	interpreters memo.Map[*loader.Process, *python.Interpreter]
+	// pythonRoot is where Request.Python runs.
+	pythonRoot *inputs.Root
+}
+
+// NewFinder returns a Finder that has mapped nothing yet.
+func NewFinder(request *inputs.Request, survey *Survey) *Finder {
+	f := &Finder{Request: request, Survey: survey, pythonRoot: request.DefaultRoot()}
+	if request.PythonRoot != nil && request.PythonRoot != request.Root {
+		other := *f.pythonRoot
+		other.Tree, f.pythonRoot = request.PythonRoot, &other
+	}
+	return f
+}
+
+// System returns the loader's view of a root.
+func (f *Finder) System(root *inputs.Root) *loader.System {
+	return f.systems.Get(root, func(root *inputs.Root) *loader.System {
+		return &loader.System{
+			Files: &f.Files, Root: root.Tree, WorkingFolder: root.WorkingFolder,
+			LibraryPath: root.LibraryPath, Preloads: root.Preloads, Toolchain: root.Toolchain,
+		}
+	})
+}
+
+func (f *Finder) open(input *inputs.File) (*loader.File, error) {
+	if input.Err != nil {
+		return nil, input.Err
+	}
+	if input.Origin == inputs.Found && !strings.Contains(input.Path.Base(), ".so") {
+		head, err := input.Path.Tree.Head(input.Path.Name, make([]byte, len(elf.ELFMAG)))
+		if err != nil {
+			return nil, err
+		}
+		if !elffile.IsELF(head) {
+			return nil, ErrNotNative
+		}
+	}
+	if input.Info != nil {
+		f.Files.Preopen(input.Path, *input.Info)
+	}
+	file, err := f.Files.OpenELF(input.Path)
+	if errors.Is(err, elffile.ErrNotELF) && input.Origin != inputs.Named {
+		return nil, ErrNotNative
+	}
+	if err != nil {
+		return nil, err
+	}
+	if isLinked := file.Type == elf.ET_DYN || file.Type == elf.ET_EXEC; input.Origin == inputs.Found && (!isLinked || file.DebugOnly) {
+		return nil, ErrNotNative
+	}
+	return file, nil
+}
+
+// Load starts a program, or opens a library in the host that the request or the file's own place gives it.
+func (f *Finder) Load(input *inputs.File) (*Subject, error) {
+	file, err := f.open(input)
+	if err != nil {
+		return nil, err
+	}
+	s := &Subject{File: input, Request: f.Request, ELF: file}
+	s.IsCopy = slices.ContainsFunc(input.Originals, func(path filetree.Path) bool {
+		original, err := f.Files.OpenELF(path)
+		return err == nil && original.SameLink(file.File)
+	})
+	if loader.IsProgram(file, input.Path.Base()) && !f.hostOpens(s) {
+		s.Process, err = f.System(s.Root).Start(input.Path)
+		return s, err
+	}
+	libcKind := f.libcKindFor(s)
+	// Under a name that Python would not import, being a plugin matters only if something is lacking.
+	_, importable := python.ParseFileName(input.Path)
+	if importable {
+		s.Plugin = pluginKindOf(s, libcKind)
+	}
+	if err := f.openInHost(s, libcKind); err != nil || len(s.Process.Problems) == 0 {
+		return s, err
+	}
+	if !importable {
+		s.Plugin = pluginKindOf(s, libcKind)
+	}
+	if _, known := loader.LibcKindOf(file.File); !known && !s.HasHost() && slices.ContainsFunc(s.Process.New(), isForMusl) {
+		return s, f.openInHost(s, loader.Musl)
+	}
+	if !importable && s.Plugin != nil {
+		return s, f.openInHost(s, libcKind)
+	}
+	return s, nil
+}
+
+func (f *Finder) openInHost(s *Subject, libcKind loader.LibcKind) error {
+	host, err := f.hostOf(s, libcKind)
+	if err != nil {
+		return err
+	}
+	if s.Process = host.Open(s.Path); len(s.Process.Problems) > 0 && loader.Compatible(s.ELF.Header, host.Libc.File.Header) {
+		_, err = s.ELF.References(host.Libc.Kind)
+	}
+	return err
+}
+
+// hostOpens reports whether the user asks if the host can dlopen this very executable.
+func (f *Finder) hostOpens(s *Subject) bool {
+	if s.Origin != inputs.Named || f.Request.Host.IsZero() {
+		return false
+	}
+	host, _ := f.Files.Open(f.Request.Host)
+	return host != s.ELF
+}
+
+// hostOf starts the program that will dlopen the subject.
+func (f *Finder) hostOf(s *Subject, libcKind loader.LibcKind) (*loader.Process, error) {
+	host := f.ownInterpreter(s)
+	if host == nil && !f.Request.Host.IsZero() {
+		var err error
+		if host, err = f.Start(s.Root, f.Request.Host); err != nil {
+			return nil, fmt.Errorf("its host %s: %w", f.Request.Host, err)
+		}
+	}
+	if host == nil && !f.Request.Python.IsZero() && (s.IsExtension() || s.IsHelper()) {
+		host = f.toolchainInterpreter(s, libcKind)
+	}
+	if host == nil {
+		return f.plainHost(s, libcKind)
+	}
+	if s.IsExtension() {
+		s.Interpreter = f.interpreters.Get(host, python.InterpreterIn)
+	}
+	return host, nil
+}
+
+// Start returns the process of a program that can load libraries, or why it cannot.
+func (f *Finder) Start(root *inputs.Root, program filetree.Path) (*loader.Process, error) {
+	process, err := f.System(root).Start(program)
+	switch {
+	case err != nil:
+		return nil, err
+	case process.Libc != nil:
+		return process, nil
+	case len(process.Problems) > 0:
+		return nil, errors.New(process.Problems[0].Reason)
+	default:
+		return nil, errors.New("it has no dynamic loader, so it loads no library")
+	}
+}

@@ -1,0 +1,78 @@
+package hosts
+
+import (
+	"slices"
+
+	"rules_elfcheck/analyzer/internal/python"
+	"rules_elfcheck/internal/loader"
+	"rules_elfcheck/internal/prefix"
+)
+
+// A PluginKind is a well-known sort of host, known by the entry symbol of its plugins.
+type PluginKind struct {
+	API                        string
+	entryPrefixes, apiPrefixes []string
+	// registrars are what a plugin with no entry symbol calls from a constructor.
+	registrars []string
+}
+
+// The kinds of plugin whose API is known by name.
+var (
+	Python = &PluginKind{
+		API: "Python's C API", apiPrefixes: []string{"Py", "_Py"},
+		entryPrefixes: []string{"PyInit_", "PyInitU_", "PyModExport_", "PyModExportU_"},
+	}
+	Lua = &PluginKind{
+		API: "Lua's API", apiPrefixes: []string{"lua_", "luaL_", "luaopen_", "luaJIT_"},
+		entryPrefixes: []string{"luaopen_"},
+	}
+	Node = &PluginKind{
+		API: "Node.js's API", apiPrefixes: []string{"napi_", "node_", "uv_", "_ZN2v8", "_ZNK2v8", "_ZTVN2v8", "_ZN4node", "_ZNK4node"},
+		entryPrefixes: []string{"napi_register_module_v", "node_register_module_v"},
+		registrars:    []string{"napi_module_register", "node_module_register"},
+	}
+)
+
+// IsAPI reports whether such a host defines the symbol.
+func (k *PluginKind) IsAPI(symbol string) bool { return prefix.Any(symbol, k.apiPrefixes...) }
+
+// pluginKindOf reads a file's whole table of exports only if it uses some host's API.
+func pluginKindOf(s *Subject, libcKind loader.LibcKind) *PluginKind {
+	name, importable := python.ParseFileName(s.Path)
+	function, hook := name.InitSymbols()
+	if importable && (name.IsTagged() || s.ELF.Defines(function) || s.ELF.Defines(hook)) {
+		return Python
+	}
+	references, _ := s.ELF.References(libcKind)
+	for _, kind := range []*PluginKind{Python, Node, Lua} {
+		if !slices.ContainsFunc(references, kind.IsNamedBy) {
+			continue
+		}
+		if slices.ContainsFunc(references, kind.isRegistrar) || len(kind.Entries(s.ELF)) > 0 ||
+			kind == Python && importable && python.UnexportedInit(s.ELF, function) != "" {
+			return kind
+		}
+	}
+	return nil
+}
+
+// IsNamedBy reports whether a reference is to such a host.
+func (k *PluginKind) IsNamedBy(reference loader.Reference) bool {
+	return reference.Version == nil && prefix.Any(reference.Name.Text, k.apiPrefixes...)
+}
+
+func (k *PluginKind) isRegistrar(reference loader.Reference) bool {
+	return prefix.Any(reference.Name.Text, k.registrars...)
+}
+
+// Entries returns the exports that such a host would look for.
+func (k *PluginKind) Entries(file *loader.File) []string {
+	var entries []string
+	for name := range file.Exports() {
+		if prefix.Any(name, k.entryPrefixes...) {
+			entries = append(entries, string(name))
+		}
+	}
+	slices.Sort(entries)
+	return entries
+}

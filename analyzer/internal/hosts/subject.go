@@ -1,0 +1,125 @@
+// Package hosts finds the process that each file is loaded into, and loads it there.
+package hosts
+
+import (
+	"slices"
+
+	"rules_elfcheck/analyzer/internal/inputs"
+	"rules_elfcheck/analyzer/internal/python"
+	"rules_elfcheck/internal/loader"
+)
+
+// A Subject is a file, loaded into the process that it is checked in.
+type Subject struct {
+	*inputs.File
+	Request *inputs.Request
+	ELF     *loader.File
+	Process *loader.Process
+	// Plugin is nil for a program and for an ordinary library.
+	Plugin *PluginKind
+	// Interpreter is set for an extension module whose host has CPython in it.
+	Interpreter *python.Interpreter
+	// WhyNoHost says why a plugin is checked without its host.
+	WhyNoHost string
+	// IsCopy marks a file whose symbols are checked at its original.
+	IsCopy bool
+	// IsLinkedByModule marks a library that an extension module of the scan needs, and that is checked with it.
+	IsLinkedByModule bool
+
+	ownScope []*loader.Object
+}
+
+// IsProgram reports whether the kernel starts the file.
+func (s *Subject) IsProgram() bool { return s.Process.Host == nil }
+
+// HasHost reports whether a known program loads the file, and not the stand-in for any C program.
+func (s *Subject) HasHost() bool { return !s.IsProgram() && s.Process.Program != nil }
+
+// IsExtension reports whether the file is an extension module of Python.
+func (s *Subject) IsExtension() bool { return s.Plugin == Python }
+
+// Site returns the folder on sys.path that Python would import the file from.
+func (s *Subject) Site() python.Site { return python.SiteOf(s.Path) }
+
+// IsHelper tells a file that Python code may load in its own way, or never.
+func (s *Subject) IsHelper() bool {
+	return !s.IsExtension() && s.Origin != inputs.Named && s.Origin != inputs.Linked && s.IsForPython()
+}
+
+// hostIsCheckedApart reports whether the host is a target of the same build, with a report of its own.
+func (s *Subject) hostIsCheckedApart() bool {
+	return s.HasHost() && (s.Origin == inputs.Linked || s.Origin == inputs.Data)
+}
+
+// Problems returns the loader's reasons for not loading the file, which include those for not starting its host.
+func (s *Subject) Problems() []loader.Problem {
+	if s.IsProgram() || s.hostIsCheckedApart() || len(s.Process.Host.Problems) == 0 {
+		return s.Process.Problems
+	}
+	return slices.Concat(s.Process.Host.Problems, s.Process.Problems)
+}
+
+// AbsentFromHost returns the libraries that the host lacks, where that is not among Problems.
+func (s *Subject) AbsentFromHost() (libraries []string) {
+	if s.hostIsCheckedApart() {
+		for _, problem := range s.Process.Host.Problems {
+			if problem.Kind == loader.MissingLibrary || problem.Kind == loader.UndeclaredLibrary {
+				libraries = append(libraries, problem.Library)
+			}
+		}
+	}
+	return libraries
+}
+
+// OwnScope is what the file can count on under any host: its own libraries and the C library.
+func (s *Subject) OwnScope() []*loader.Object {
+	if s.Process.Plugin == nil {
+		return s.Process.Objects
+	}
+	if s.ownScope == nil {
+		s.ownScope = s.Process.Plugin.Closure()
+		if libc := s.Process.Loaded("libc.so.6"); libc != nil {
+			s.ownScope = append(s.ownScope, libc)
+		}
+	}
+	return s.ownScope
+}
+
+// CanCountOn reports whether a symbol binds under any host.
+func (s *Subject) CanCountOn(symbol string) bool {
+	provider, _ := s.Process.Lookup(s.OwnScope(), loader.Named(symbol))
+	return provider != nil
+}
+
+// NameOf spells an object of the process for a report. The stand-in program, which is nil, goes by the subject's name.
+func (s *Subject) NameOf(object *loader.Object) string {
+	if object == nil {
+		return s.Path.String()
+	}
+	return object.Path.String()
+}
+
+// Shipped returns the file, and the libraries that it brings in from outside the system's folders.
+func (s *Subject) Shipped() []*loader.Object {
+	shipped := []*loader.Object{{File: s.ELF, Path: s.Path}}
+	for _, object := range s.Process.New() {
+		if object.File != s.ELF && !object.FoundBy.IsSystem() {
+			shipped = append(shipped, object)
+		}
+	}
+	return shipped
+}
+
+// ModuleFileName splits the name of an extension module that the loader has opened.
+func (s *Subject) ModuleFileName() (python.FileName, bool) {
+	if !s.IsExtension() || s.Process.Plugin == nil {
+		return python.FileName{}, false
+	}
+	return python.ParseFileName(s.Path)
+}
+
+// IsForOtherInterpreter tells an extension module whose suffix its interpreter never looks for.
+func (s *Subject) IsForOtherInterpreter() bool {
+	name, isModule := s.ModuleFileName()
+	return isModule && s.Interpreter != nil && !s.Interpreter.Opens(name.Suffix)
+}

@@ -1,0 +1,58 @@
+package inputs
+
+import (
+	"strings"
+
+	"rules_elfcheck/analyzer/internal/python"
+	"rules_elfcheck/internal/filetree"
+	"rules_elfcheck/internal/loader"
+)
+
+// A Root is a file system, and the environment in which programs start in it. Files share a root by its address.
+type Root struct {
+	// Tree resolves absolute paths, and WorkingFolder relative ones.
+	Tree          filetree.Tree
+	WorkingFolder filetree.Path
+	LibraryPath   []filetree.Path
+	Preloads      []loader.Preload
+	Toolchain     loader.Toolchain
+}
+
+// A File is one file to check.
+type File struct {
+	Input
+	Root *Root
+	// Info is set where the file's type is known already.
+	Info *filetree.Info
+	// Err is why a folder or an archive could not be listed.
+	Err error
+	// InEnvironment marks a file of a Python environment that the user named as a whole.
+	InEnvironment bool
+	InWheel       bool
+}
+
+// DefaultRoot returns the root of the files that bring none of their own. Its first call must not be concurrent.
+func (r *Request) DefaultRoot() *Root {
+	if r.root == nil {
+		r.root = &Root{Tree: r.Root, WorkingFolder: r.WorkingFolder, LibraryPath: r.LibraryPath, Preloads: r.Preloads, Toolchain: r.Toolchain}
+	}
+	return r.root
+}
+
+// FileOf takes an input for a single file in the default root.
+func (r *Request) FileOf(input Input) File { return File{Input: input, Root: r.DefaultRoot()} }
+
+// IsForPython reports whether only Python code would load the file.
+func (f *File) IsForPython() bool {
+	_, installed := python.InstalledSite(f.Path)
+	return f.ForPython || installed
+}
+
+// IsOptional tells, by its place and name alone, a file in a Python package that no import would load.
+func (f *File) IsOptional() bool {
+	if f.Origin == Named || f.Err != nil {
+		return false
+	}
+	name, importable := python.ParseFileName(f.Path)
+	return f.IsForPython() && (!importable || !name.IsTagged() && strings.HasPrefix(name.Module, "lib"))
+}

@@ -1,0 +1,34 @@
+package passes
+
+import (
+	"fmt"
+	"slices"
+
+	"rules_elfcheck/analyzer/internal/finding"
+	"rules_elfcheck/analyzer/report"
+	"rules_elfcheck/internal/loader"
+)
+
+// checkGlibcFloor holds the subject, and the libraries that it ships with, to the oldest glibc that it must run on.
+func checkGlibcFloor(p *pass) {
+	release := p.Request.MaxGlibc
+	if release == "" {
+		return
+	}
+	floor, _ := loader.ParseRelease(release)
+	for _, object := range p.Shipped() {
+		for _, need := range object.VersionNeeds {
+			for i, version := range need.Versions {
+				if series, numbers := loader.SplitVersion(version.Name); series != "GLIBC_" || version.Weak || slices.Compare(numbers, floor) <= 0 {
+					continue
+				}
+				p.found.Add(report.Finding{
+					Kind: report.MissingVersion, Object: object.Path.String(), Library: version.Library, Version: version.Name,
+					Symbols: symbolsOf(object.File, &need.Versions[i]),
+					Message: fmt.Sprintf("it needs %s, and the newest allowed is %s", version.Name, release),
+					Advice:  "link against a sysroot of glibc " + release + " or older",
+				}, finding.Evidence{Referrer: object})
+			}
+		}
+	}
+}

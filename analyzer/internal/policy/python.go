@@ -1,0 +1,100 @@
+package policy
+
+import (
+	"fmt"
+	"strings"
+
+	"rules_elfcheck/analyzer/internal/finding"
+	"rules_elfcheck/analyzer/internal/inputs"
+	"rules_elfcheck/analyzer/internal/passes"
+	"rules_elfcheck/analyzer/internal/python"
+	"rules_elfcheck/analyzer/report"
+	"rules_elfcheck/internal/runtimes"
+	"rules_elfcheck/internal/words"
+)
+
+func isInUnopenedModule(c *check, f finding.Finding) bool {
+	return f.Kind != report.PythonSuffix && c.IsForOtherInterpreter()
+}
+
+func isMeantForOtherPython(c *check, f finding.Finding) bool {
+	return f.Kind == report.PythonSuffix &&
+		(c.Origin != inputs.Named && c.Interpreter.OpensTwinOf(c.Path) || c.Origin == inputs.Linked && c.Request.Host.IsZero())
+}
+
+func summarizeOtherPython(c *check, _ []string) (message, advice string) {
+	name, _ := c.ModuleFileName()
+	return fmt.Sprintf("it is for %s, and %s is %s", c.Interpreter.DescribeOther(name.Suffix), c.Interpreter.Path, c.Interpreter.Build()), c.Request.Hints.Python
+}
+
+func isSymbolOfHelper(c *check, f finding.Finding) bool {
+	return f.Kind == report.UnresolvedSymbol && c.IsHelper()
+}
+
+func summarizeHelper(c *check, symbols []string) (message, advice string) {
+	return words.Plural(len(symbols), "undefined symbol") + " left to whatever loads it, since it is no extension module and none here needs it", c.Request.Hints.Allow
+}
+
+func loadedOnlyByPythonCode(c *check, _ finding.Finding) string {
+	if !c.IsHelper() {
+		return ""
+	}
+	return "it is no extension module and none here needs it, so only Python code would load it, in its own way or never"
+}
+
+// isInstalledModule tells an extension module that lies among its package's sources.
+func (c *check) isInstalledModule() bool { return c.IsExtension() && c.Origin != inputs.Linked }
+
+func mayBePreloaded(c *check, f finding.Finding) string {
+	if f.Kind != report.MissingLibrary || !c.isInstalledModule() {
+		return ""
+	}
+	if reason := c.preloads.WhoMayLoad(c.Process.Host, c.Path, f.Library); reason != "" {
+		return reason
+	}
+	if c.InWheel && python.LeavesWheel(c.Path, f.Search) {
+		return "its run path leads to another distribution, which may be installed with it"
+	}
+	return ""
+}
+
+func mayBeLoadedGlobally(c *check, f finding.Finding) string {
+	if f.Kind != report.UnresolvedSymbol || !c.isInstalledModule() || isAPI(c, f) {
+		return ""
+	}
+	if family, _ := runtimes.Classify(f.Symbol); family.Instruments() {
+		return ""
+	}
+	if c.globalLoad == nil {
+		reason := c.preloads.WhoMayExport(c.Path)
+		c.globalLoad = &reason
+	}
+	return *c.globalLoad
+}
+
+func hasInitOfOtherModule(c *check, f finding.Finding) bool {
+	if f.Condition != passes.InitOfOtherModule {
+		return false
+	}
+	name, _ := c.ModuleFileName()
+	return !name.IsTagged()
+}
+
+func mayBeRenamed(c *check, f finding.Finding) bool {
+	return hasInitOfOtherModule(c, f) && (c.Origin == inputs.Linked || c.Interpreter == nil)
+}
+
+func isLibraryWithInit(c *check, f finding.Finding) bool {
+	if !hasInitOfOtherModule(c, f) {
+		return false
+	}
+	name, _ := c.ModuleFileName()
+	return strings.HasPrefix(name.Module, "lib") && (c.Origin != inputs.Named || mayBeRenamed(c, f))
+}
+
+func meantForCtypes(c *check, f finding.Finding) string {
+	if f.Condition == passes.NoPythonAPI && c.Origin != inputs.Named && (c.Origin == inputs.Data || c.preloads.LoadsLibraries(c.Path)) {
+		return "it uses none of Python's C API, so it is probably for ctypes or cffi"
+	}
+	return ""
+}

@@ -1,0 +1,126 @@
+package policy
+
+import (
+	"rules_elfcheck/analyzer/internal/finding"
+	"rules_elfcheck/analyzer/internal/passes"
+	"rules_elfcheck/analyzer/report"
+)
+
+// table decides every severity. The first rule that matches a finding wins. docs/findings.md shows
+// the table, and `UPDATE=1 go test ./analyzer/internal/policy` rewrites that part of it.
+var table = []rule{
+	// What needs no report.
+	{
+		name: "checked-with-module", outcome: dropped, matches: when(func(c *check, _ finding.Finding) bool { return c.IsLinkedByModule }),
+		doc: "Anything about a library that an extension module of the scan links. It is checked in that module's process.",
+	},
+	{
+		name: "never-opened", outcome: dropped, matches: when(isInUnopenedModule),
+		doc: "Anything but the suffix, in an extension module that its interpreter never opens.",
+	},
+	{
+		name: "allowed", outcome: dropped, matches: when(isAllowed),
+		doc: "A symbol, library or version that `allow` or `--allow` accepts.",
+	},
+	{
+		name: "instrumented-build", outcome: dropped, matches: when(isInstrumentation),
+		doc: "A library's need of a sanitizer or coverage runtime, in a build that instruments its programs too.",
+	},
+	{
+		name: "checked-at-original", outcome: dropped, matches: when(isCheckedAtOriginal),
+		doc: "A symbol or version in the copy of a file that the build links. The original has the finding.",
+	},
+	{
+		name: "repeated-version", outcome: dropped, matches: when(isRepeatedVersion),
+		doc: "A missing version that another finding of the file has named.",
+	},
+	{
+		name: "explained-by-library", outcome: dropped, matches: when(isExplainedByLibrary),
+		doc: "An undefined symbol that a missing library may define, where that library is an error.",
+	},
+
+	// What could not be looked at.
+	{
+		name: "undeclared-library", outcome: asUnverified, matches: on(passes.UndeclaredLibrary),
+		doc: "A library of the machine that Bazel does not watch.",
+	},
+	{
+		name: "api-without-host", outcome: asUnverified, matches: when(isAPIWithoutHost), summarize: summarizeAPI,
+		doc: "The calls of a Python, Node.js or Lua plugin into its host, where there is no host to read.",
+	},
+	{
+		name: "left-to-accepted-library", outcome: asUnverified, matches: when(isLeftToAcceptedLibrary), summarize: summarizeAccepted,
+		doc: "The undefined symbols that an allowed, absent library may define.",
+	},
+	{
+		name: "left-to-reported-library", outcome: dropped, matches: when(isLeftToAbsentLibrary),
+		doc: "The undefined symbols that an absent library may define, where that library has a warning.",
+	},
+	{
+		name: "missing-builtin", outcome: asError, matches: when(isMissingBuiltin),
+		doc: "An undefined compiler builtin. No rule below downgrades it.",
+	},
+	{
+		name: "python-helper-symbols", outcome: asUnverified, matches: when(isSymbolOfHelper), summarize: summarizeHelper,
+		doc: "The undefined symbols of a library in a Python package that is no extension module, and that none needs.",
+	},
+	{
+		name: "module-of-other-python", outcome: asUnverified, matches: when(isMeantForOtherPython), summarize: summarizeOtherPython,
+		doc: "A module for another interpreter, where one for this interpreter lies beside it, or where the build names no interpreter for it.",
+	},
+
+	// What depends on something that the files do not show.
+	{
+		name: "ignored-preload", outcome: asWarning, matches: on(passes.IgnoredPreload),
+		doc: "A preload that the loader cannot load, and passes over.",
+	},
+	{
+		name: "loader-release", outcome: asWarning, matches: on(passes.ReleaseDependent),
+		doc: "A fault on which some releases of the loader stop, but not the one at hand.",
+	},
+	{
+		name: "underlinking", outcome: asWarning, matches: ofKind(report.BorrowedSymbol),
+		doc: "A symbol that binds only because this host happens to have loaded its provider.",
+	},
+	{
+		name: "downgraded-by-build", outcome: asWarning, matches: ifLoadFails(downgradedByCaller),
+		doc: "A failed load of a prebuilt library that the build checks again in each program that links it.",
+	},
+	{
+		name: "python-helper", outcome: asWarning, matches: ifLoadFails(loadedOnlyByPythonCode),
+		doc: "A failed load of a library in a Python package that is no extension module, and that none needs.",
+	},
+	{
+		name: "data-for-other-system", outcome: asWarning, matches: ifLoadFails(dataForOtherSystem),
+		doc: "A failed load of a file in `data` that is for another C library or operating system than the build.",
+	},
+	{
+		name: "preloaded-by-python", outcome: asWarning, matches: ifLoadFails(mayBePreloaded),
+		doc: "An extension module's missing library, which Python code may load before the import.",
+	},
+	{
+		name: "global-load-by-python", outcome: asWarning, matches: ifLoadFails(mayBeLoadedGlobally),
+		doc: "An extension module's undefined symbol, where Python code loads a library with `RTLD_GLOBAL` before the import.",
+	},
+	{
+		name: "library-of-data", outcome: asWarning, matches: ifLoadFails(mayBeSuppliedToData),
+		doc: "A missing library of a prebuilt library in `data`. The code that loads it may supply that.",
+	},
+	{
+		name: "library-behind-module", outcome: dropped, matches: when(isLibraryWithInit),
+		doc: "The init function of `libNAME.so`, which is a linker's output or a library behind a thin module.",
+	},
+	{
+		name: "module-may-be-renamed", outcome: asWarning, matches: when(mayBeRenamed),
+		doc: "An init function for another module name, in a file with no ABI tag that may yet be renamed.",
+	},
+	{
+		name: "meant-for-ctypes", outcome: asWarning, matches: because(meantForCtypes),
+		doc: "A missing init function in a file that uses none of Python's C API, in a package that calls ctypes or cffi.",
+	},
+
+	{
+		name: "certain", outcome: asError, matches: when(func(*check, finding.Finding) bool { return true }),
+		doc: "Everything else.",
+	},
+}
