@@ -73,7 +73,10 @@ func (c Client) query(expression string) (targets []Target, err error) {
 }
 
 func (r *queriedRule) target() Target {
-	target := Target{Label: bazeltext.MainLabel(fromLatin1(r.Name)), Inputs: r.RuleInput}
+	target := Target{Label: bazeltext.MainLabel(fromLatin1(r.Name))}
+	for _, input := range r.RuleInput {
+		target.Inputs = append(target.Inputs, fromLatin1(input))
+	}
 	if parts := strings.Split(fromLatin1(r.Location), ":"); len(parts) > 2 {
 		target.File = strings.Join(parts[:len(parts)-2], ":")
 		target.Line, _ = strconv.Atoi(parts[len(parts)-2])

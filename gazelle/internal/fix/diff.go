@@ -8,6 +8,7 @@ import (
 	"github.com/pmezard/go-difflib/difflib"
 
 	"rules_elfcheck/analyzer/report"
+	"rules_elfcheck/gazelle/internal/labels"
 )
 
 func lines(content []byte) []string {
@@ -35,7 +36,7 @@ func (r *Result) Diff(file *rule.File) string {
 func (r *Result) Locate(file *report.File, finding *report.Finding) report.Source {
 	var source report.Source
 	name := file.Label + file.Holder
-	if declared, target := r.fixer.targets[name], parseLabel(name, ""); declared.File != "" && isMain(target) {
+	if declared, target := r.fixer.targets[name], labels.Parse(name); declared.File != "" && target.IsMain() {
 		source.Place = report.Place{File: path.Join(target.Pkg, path.Base(declared.File)), Line: declared.Line}
 	}
 	inserts := r.inserts[finding]

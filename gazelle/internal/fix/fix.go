@@ -8,11 +8,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bazelbuild/bazel-gazelle/label"
 	"github.com/bazelbuild/bazel-gazelle/rule"
 
 	"rules_elfcheck/analyzer/report"
 	"rules_elfcheck/gazelle/internal/bazel"
+	"rules_elfcheck/gazelle/internal/labels"
 	"rules_elfcheck/internal/words"
 )
 
@@ -35,7 +35,7 @@ type insertion struct {
 type fixer struct {
 	*Workspace
 	client       bazel.Client
-	repositories repositories
+	repositories *labels.Repositories
 	targets      map[string]bazel.Target
 	runtimes     ownRuntimes
 	// done holds the calls and deps that are settled, with the insertion if there was one.
@@ -47,7 +47,7 @@ type fixer struct {
 func Apply(workspace *Workspace, client bazel.Client, reports []*report.Report, wanted func(*report.Finding) bool) (*Result, error) {
 	f := &fixer{
 		Workspace: workspace, client: client, targets: map[string]bazel.Target{}, done: map[[2]string][]insertion{},
-		repositories: repositories{client, map[string]map[string]string{}},
+		repositories: &labels.Repositories{Mapping: client.Mapping},
 		runtimes:     newOwnRuntimes(client, reports), forwards: map[*rule.Rule]error{},
 	}
 	result := &Result{fixer: f, inserts: map[*report.Finding][]insertion{}}
@@ -70,7 +70,7 @@ func Apply(workspace *Workspace, client bazel.Client, reports []*report.Report, 
 			}
 		}
 	}
-	return result, nil
+	return result, f.repositories.Err
 }
 
 // A task is a finding, and the report that has it.
@@ -87,7 +87,7 @@ func (f *fixer) collect(reports []*report.Report, wanted func(*report.Finding) b
 			file := &r.Files[i]
 			for j := range file.Findings {
 				if finding := &file.Findings[j]; wanted(finding) {
-					if linked := parseLabel(file.Label, ""); isMain(linked) && f.buildPackage(linked.Pkg).hints.Off {
+					if linked := labels.Parse(file.Label); linked.IsMain() && f.buildPackage(linked.Pkg).hints.Off {
 						finding.Edits = nil
 					}
 					tasks = append(tasks, task{r.Build, file, finding})
@@ -102,19 +102,19 @@ func (f *fixer) collect(reports []*report.Report, wanted func(*report.Finding) b
 
 // describeTargets asks Bazel, once, where the targets of the findings were declared.
 func (f *fixer) describeTargets(tasks []task) error {
-	var labels []string
+	var names []string
 	for _, t := range tasks {
-		labels = append(labels, t.file.Label+t.file.Holder)
+		names = append(names, t.file.Label+t.file.Holder)
 		for _, edit := range t.finding.Edits {
 			for _, site := range edit.Sites {
-				labels = append(append(labels, site.Target), site.Siblings...)
+				names = append(append(names, site.Target), site.Siblings...)
 			}
 		}
 	}
-	if slices.Sort(labels); len(labels) == 0 {
+	if slices.Sort(names); len(names) == 0 {
 		return nil
 	}
-	targets, err := f.client.Targets(slices.Compact(labels))
+	targets, err := f.client.Targets(slices.Compact(names))
 	for _, target := range targets {
 		f.targets[target.Label] = target
 	}
@@ -167,18 +167,14 @@ func (f *fixer) apply(t task, edit report.Edit) ([]insertion, error) {
 
 // leave words the exact line to add, and why it was not added.
 func (f *fixer) leave(t task, edit report.Edit, site report.Site, reasons []string) error {
-	target := parseLabel(site.Target, "")
-	spelling, err := f.repositories.spell(edit.Dep, target)
-	if err != nil {
-		return err
-	}
+	target := labels.Parse(site.Target)
 	where := "in a patch for that repository"
-	if declared := f.targets[site.Target]; isMain(target) {
+	if declared := f.targets[site.Target]; target.IsMain() {
 		where = report.Place{File: path.Join(target.Pkg, path.Base(declared.File)), Line: declared.Line}.String()
 	}
 	lines := []string{
 		fmt.Sprintf("%s lacks %s. Add this to the deps of %s (%s):", t.file.Name(), edit.Symbol, site.Call, where),
-		"    " + dependency{spelling: spelling, symbol: edit.Symbol}.String(),
+		"    " + f.dependency(edit, target).String(),
 	}
 	for _, reason := range reasons {
 		lines = append(lines, "  "+reason)
@@ -189,33 +185,29 @@ func (f *fixer) leave(t task, edit report.Edit, site report.Site, reasons []stri
 	return &leftToUser{strings.Join(lines, "\n")}
 }
 
+func (f *fixer) dependency(edit report.Edit, from labels.Label) dependency {
+	d := dependency{spelling: f.repositories.Respell(edit.Dep, from), symbol: edit.Symbol}
+	d.isSpelled = func(label string) bool { return f.repositories.Same(label, d.spelling, from) }
+	return d
+}
+
 func (f *fixer) applyAt(t task, edit report.Edit, site report.Site) (insertion, error) {
-	declared, target := f.targets[site.Target], parseLabel(site.Target, "")
+	declared, target := f.targets[site.Target], labels.Parse(site.Target)
 	c, err := f.callOf(declared, target)
 	if err != nil {
 		return insertion{}, err
 	}
-	var inputs []label.Label
-	for _, sibling := range append([]string{site.Target}, site.Siblings...) {
-		for _, input := range f.targets[sibling].Inputs {
-			inputs = append(inputs, parseLabel(input, ""))
-		}
-	}
-	d := dependency{symbol: edit.Symbol}
-	if d.spelling, err = f.repositories.spell(edit.Dep, target); err != nil {
-		return insertion{}, brokenTool{err}
-	}
-	key := [2]string{site.Call, edit.Dep}
+	d, key := f.dependency(edit, target), [2]string{site.Call, edit.Dep}
 	if f.done[key] == nil {
-		if err := f.checkCall(c, d, site, inputs); err != nil {
+		if err := f.checkCall(c, d, site); err != nil {
 			return insertion{}, err
 		}
 	}
-	if d.condition, err = f.runtimes.conditionFor(edit.Dep, declared, t.build); err == nil && d.condition != "" {
-		d.condition, err = f.repositories.spell(d.condition, target)
-	}
-	if err != nil {
+	if d.condition, err = f.runtimes.conditionFor(edit.Dep, declared, t.build); err != nil {
 		return insertion{}, err
+	}
+	if d.condition != "" {
+		d.condition = f.repositories.Respell(d.condition, target)
 	}
 	if !c.add(d) && f.done[key] == nil {
 		return insertion{}, errPresent
@@ -226,24 +218,29 @@ func (f *fixer) applyAt(t task, edit report.Edit, site report.Site) (insertion, 
 
 var errPresent = &leftToUser{"it has that dep already, to no effect; if that is a bare archive, wrap it with runtime_library"}
 
-func (f *fixer) checkCall(c *call, d dependency, site report.Site, inputs []label.Label) error {
+func (f *fixer) checkCall(c *call, d dependency, site report.Site) error {
 	if site.Present {
 		return errPresent
 	}
-	isInput := slices.ContainsFunc(inputs, func(input label.Label) bool { return sameTarget(input, parseLabel(d.spelling, c.file.Pkg)) })
-	if isInput && !d.isIn(c.rule.Attr(c.attribute), c.file.Pkg) {
+	from := labels.Parse(site.Target)
+	isInput := func(label string) bool {
+		return slices.ContainsFunc(append([]string{site.Target}, site.Siblings...), func(sibling string) bool {
+			return slices.ContainsFunc(f.targets[sibling].Inputs, func(input string) bool { return f.repositories.Means(label, from, labels.Parse(input)) })
+		})
+	}
+	if isInput(d.spelling) && !d.isIn(c.rule.Attr(c.attribute)) {
 		return &leftToUser{"a variable or macro gives it that dep in some configurations, and Bazel would reject a second copy"}
 	}
 	// What this run has written is not among the inputs yet, so a call is checked only before its first edit.
 	if _, checked := f.forwards[c.rule]; !checked {
-		f.forwards[c.rule] = c.checkForwards(inputs, f.Root)
+		f.forwards[c.rule] = c.checkForwards(isInput)
 	}
 	return f.forwards[c.rule]
 }
 
-func (f *fixer) callOf(declared bazel.Target, target label.Label) (*call, error) {
+func (f *fixer) callOf(declared bazel.Target, target labels.Label) (*call, error) {
 	name, folder := path.Join(target.Pkg, path.Base(declared.File)), target.Pkg
-	if !isMain(target) {
+	if !target.IsMain() {
 		name = bazel.SourceOf(declared.File, target.Pkg, f.Root)
 		if folder = parentOf(name); name == "" {
 			return nil, errors.New("it is in another repository")
@@ -260,5 +257,5 @@ func (f *fixer) callOf(declared bazel.Target, target label.Label) (*call, error)
 	if err != nil {
 		return nil, err
 	}
-	return callAt(file, declared.Line, f.buildPackage(folder).hints)
+	return callAt(f.Root, file, declared.Line, f.buildPackage(folder).hints)
 }
