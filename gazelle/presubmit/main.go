@@ -30,6 +30,7 @@ Builds the patterns (//... by default), and reports every file that will not loa
   --build-events FILE   build nothing, and read the --build_event_json_file of a build
                         that had --output_groups=+elfcheck_reports and --keep_going
   --sarif FILE          also write the findings as SARIF 2.1.0
+  --fail-on KIND        make errors of the warnings of a kind, or of all; repeatable
   --baseline FILE       the known faults; the default is that of elfcheck_config
   --update-baseline     add today's errors to the baseline
   --prune-baseline      remove the entries that are fixed
@@ -37,16 +38,9 @@ Builds the patterns (//... by default), and reports every file that will not loa
 Exit status: 0 if all is clean, 1 if there are findings, 2 if it could not tell.
 `
 
-// The exit codes.
-const (
-	clean = iota
-	findings
-	cannotTell
-)
-
 type options struct {
 	patterns           []string
-	bazelFlags         flags.List
+	bazelFlags, failOn flags.List
 	buildEvents, sarif string
 	baseline           baseline.Flags
 }
@@ -65,6 +59,7 @@ func parseOptions(arguments []string) (*options, error) {
 	set := flag.NewFlagSet("presubmit", flag.ContinueOnError)
 	set.SetOutput(io.Discard)
 	set.Var(&o.bazelFlags, "bazel-flag", "")
+	set.Var(&o.failOn, "fail-on", "")
 	set.StringVar(&o.buildEvents, "build-events", "", "")
 	set.StringVar(&o.sarif, "sarif", "", "")
 	o.baseline.Register(set)
@@ -75,7 +70,7 @@ func parseOptions(arguments []string) (*options, error) {
 	if len(o.patterns) == 0 {
 		o.patterns = []string{"//..."}
 	}
-	return o, err
+	return o, cmp.Or(err, checkKinds(o.failOn))
 }
 
 func run(arguments []string) (int, error) {
@@ -97,6 +92,7 @@ func run(arguments []string) (int, error) {
 		return cannotTell, err
 	}
 	all := merge(outcome.Reports)
+	promote(all, o.failOn)
 	if err := o.applyBaseline(root, all); err != nil {
 		return cannotTell, err
 	}
@@ -107,13 +103,8 @@ func run(arguments []string) (int, error) {
 	if err != nil {
 		return cannotTell, err
 	}
-	if err := o.write(all, fixes, outcome.Broken); err != nil || len(outcome.Broken) > 0 {
-		return cannotTell, err
-	}
-	if all.Count().Errors > 0 {
-		return findings, nil
-	}
-	return clean, nil
+	unchecked := describeUnchecked(all, outcome.Broken)
+	return exitCode(all, unchecked), o.write(all, fixes, unchecked)
 }
 
 func (o *options) outcome(client bazel.Client) (*bazel.Outcome, error) {
@@ -161,7 +152,7 @@ func dropBaselinedEdits(all *report.Report) {
 	}
 }
 
-func (o *options) write(all *report.Report, fixes *fix.Result, broken []string) error {
+func (o *options) write(all *report.Report, fixes *fix.Result, unchecked []string) error {
 	if o.sarif != "" {
 		var sarif bytes.Buffer
 		if err := errors.Join(all.WriteSARIF(&sarif, bazeltext.Hints(), fixes.Locate), os.WriteFile(o.sarif, sarif.Bytes(), 0o644)); err != nil {
@@ -176,8 +167,8 @@ func (o *options) write(all *report.Report, fixes *fix.Result, broken []string) 
 	for _, message := range fixes.Manual {
 		fmt.Fprintln(text, message)
 	}
-	if len(broken) > 0 {
-		fmt.Fprintln(text, words.Printable("could not tell: "+words.Some(broken, 20)+" failed to build"))
+	for _, line := range unchecked {
+		fmt.Fprintln(text, words.Printable("could not tell: "+line))
 	}
 	fmt.Fprintln(text, all.Count())
 	return text.Flush()
