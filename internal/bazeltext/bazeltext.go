@@ -22,7 +22,9 @@ func fix(f *report.Finding) []string {
 		// buildozer cannot reach another repository.
 		local := slices.IndexFunc(edit.Sites, func(site report.Site) bool { return strings.HasPrefix(site.Call, "//") })
 		if local >= 0 {
-			commands = append(commands, "buildozer "+words.ShellWord("add deps "+edit.Dep)+" "+words.ShellWord(edit.Sites[local].Call))
+			// buildozer splits its command at spaces.
+			dep := strings.ReplaceAll(edit.Dep, " ", `\ `)
+			commands = append(commands, "buildozer "+words.ShellWord("add deps "+dep)+" "+words.ShellWord(edit.Sites[local].Call))
 		}
 	}
 	return slices.Compact(commands)

@@ -18,15 +18,42 @@ func Printable(text string) string {
 	return strings.ReplaceAll(quoted[1:len(quoted)-1], `\"`, `"`)
 }
 
-// ShellWord quotes text for a POSIX shell, where it needs that.
+// ShellWord quotes text for a POSIX shell, where it needs that. The result is printable, so that
+// Printable leaves a command as it is.
 func ShellWord(text string) string {
 	needsQuotes := func(r rune) bool {
 		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("@%+=:,./_-", r)
 	}
-	if text != "" && strings.IndexFunc(text, needsQuotes) < 0 {
+	switch {
+	case text != "" && strings.IndexFunc(text, needsQuotes) < 0:
 		return text
+	case Printable(text) == text:
+		return "'" + strings.ReplaceAll(text, "'", `'"'"'`) + "'"
 	}
-	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+	var format strings.Builder
+	for _, b := range []byte(text) {
+		if b >= utf8.RuneSelf || b == '%' || b == '-' || needsQuotes(rune(b)) {
+			fmt.Fprintf(&format, `\%03o`, b)
+		} else {
+			format.WriteByte(b)
+		}
+	}
+	return `"$(printf '` + format.String() + `')"`
+}
+
+// Glob returns a pattern for path.Match that fits name. It has a "?" for each character that is not printable.
+func Glob(name string) string {
+	var glob strings.Builder
+	for _, r := range name {
+		switch {
+		case r == utf8.RuneError || !unicode.IsPrint(r):
+			r = '?'
+		case strings.ContainsRune(`*?[\`, r):
+			glob.WriteByte('\\')
+		}
+		glob.WriteRune(r)
+	}
+	return glob.String()
 }
 
 // Plural counts a noun that takes an s.
