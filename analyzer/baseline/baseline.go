@@ -1,8 +1,10 @@
-// Package baseline keeps the list of old faults that do not fail the check.
+// Package baseline keeps the list of known errors that do not fail the check.
 package baseline
 
 import (
 	"cmp"
+	"slices"
+	"unique"
 
 	"rules_elfcheck/analyzer/report"
 )
@@ -14,43 +16,86 @@ type Entry struct {
 	Subject string
 }
 
-func compareEntries(a, b Entry) int {
-	return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Subject, b.Subject))
-}
-
-// A Baseline is a set of entries, each with the comments that people wrote for it.
+// A Baseline is a set of entries, and the comments that people wrote among them.
 type Baseline struct {
-	// Name gives a checked file's name in entries. The default is its own Name.
-	Name func(*report.File) string
+	// Names gives the names that a checked file may have in entries. The default is its own Name.
+	Names Namer
 
-	entries         map[Entry]comments
-	header, trailer []string
+	// lines are sorted by entry.
+	lines []line
+	// sections are in the order of the file. The first has no heading, and takes new entries.
+	sections []*section
+	// header stands above the version line.
+	header []string
 }
 
-type comments struct {
-	above []string
-	after string
+// A section is a run of entries, under the comments and empty lines that set it apart.
+type section struct {
+	index   int
+	heading []string
+}
+
+// A line is an entry and its place in the file. It is small, since there may be one for each of 500,000 findings.
+type line struct {
+	scope   unique.Handle[scope]
+	subject string
+	*notes
+}
+
+type scope struct {
+	file string
+	kind report.Kind
+}
+
+// notes are shared by the lines of a section that have no comment of their own.
+type notes struct {
+	section *section
+	comment string
+}
+
+func newLine(entry Entry, n *notes) line {
+	return line{unique.Make(scope{entry.File, entry.Kind}), entry.Subject, n}
+}
+
+func (l line) entry() Entry { return Entry{l.scope.Value().file, l.scope.Value().kind, l.subject} }
+
+func (l line) compareTo(other Entry) int {
+	own := l.entry()
+	return cmp.Or(cmp.Compare(own.File, other.File), cmp.Compare(own.Kind, other.Kind), cmp.Compare(own.Subject, other.Subject))
 }
 
 // New returns an empty baseline.
 func New() *Baseline {
-	return &Baseline{
-		Name: (*report.File).Name, entries: map[Entry]comments{},
-		header: []string{"# Known faults that elfcheck accepts: FILE KIND SUBJECT."},
-	}
+	return &Baseline{sections: []*section{{}}, header: []string{"# Known faults that elfcheck accepts: FILE KIND SUBJECT."}}
 }
 
-// visit calls each for every finding that would fail without a baseline. None can excuse a failed link.
-func (b *Baseline) visit(r *report.Report, each func(Entry, *report.Finding)) {
+// sort also drops a repeated entry, unless it has a section or a comment of its own.
+func (b *Baseline) sort() {
+	slices.SortFunc(b.lines, func(x, y line) int {
+		return cmp.Or(x.compareTo(y.entry()), x.section.index-y.section.index, cmp.Compare(x.comment, y.comment))
+	})
+	b.lines = slices.CompactFunc(b.lines, func(x, y line) bool { return x.entry() == y.entry() && *x.notes == *y.notes })
+}
+
+// has reports whether a finding has an entry under any name of its file.
+func (b *Baseline) has(names []string, f *report.Finding) bool {
+	return slices.ContainsFunc(names, func(name string) bool {
+		_, found := slices.BinarySearchFunc(b.lines, Entry{name, f.Kind, f.Subject()}, line.compareTo)
+		return found
+	})
+}
+
+// visit calls each for every finding that would fail without a baseline. No entry accepts a failed link.
+func (b *Baseline) visit(r *report.Report, each func(names []string, f *report.Finding)) {
 	for i := range r.Files {
 		file := &r.Files[i]
 		if len(file.Findings) == 0 || file.Unlinked {
 			continue
 		}
-		name := b.Name(file)
+		names := b.namesOf(file)
 		for j := range file.Findings {
 			if f := &file.Findings[j]; f.Severity == report.Error || f.Baselined {
-				each(Entry{name, f.Kind, f.Subject()}, f)
+				each(names, f)
 			}
 		}
 	}
@@ -58,9 +103,9 @@ func (b *Baseline) visit(r *report.Report, each func(Entry, *report.Finding)) {
 
 // Apply makes warnings of the errors that have an entry, and errors again of those that no longer do.
 func (b *Baseline) Apply(r *report.Report) {
-	b.visit(r, func(entry Entry, f *report.Finding) {
+	b.visit(r, func(names []string, f *report.Finding) {
 		f.Severity = report.Error
-		if _, f.Baselined = b.entries[entry]; f.Baselined {
+		if f.Baselined = b.has(names, f); f.Baselined {
 			f.Severity = report.Warning
 		}
 	})
@@ -68,9 +113,14 @@ func (b *Baseline) Apply(r *report.Report) {
 
 // Record adds the report's errors, and removes nothing.
 func (b *Baseline) Record(r *report.Report) {
-	b.visit(r, func(entry Entry, _ *report.Finding) {
-		if _, ok := b.entries[entry]; !ok {
-			b.entries[entry] = comments{}
+	counts := r.Count()
+	all := slices.Grow(b.lines, counts.Errors)
+	plain := &notes{section: b.sections[0]}
+	b.visit(r, func(names []string, f *report.Finding) {
+		if !b.has(names, f) {
+			all = append(all, newLine(Entry{names[0], f.Kind, f.Subject()}, plain))
 		}
 	})
+	b.lines = all
+	b.sort()
 }

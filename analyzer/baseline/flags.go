@@ -1,6 +1,7 @@
 package baseline
 
 import (
+	"bufio"
 	"errors"
 	"flag"
 	"fmt"
@@ -24,37 +25,57 @@ func (f *Flags) Register(set *flag.FlagSet) {
 	set.BoolVar(&f.Prune, "prune-baseline", false, "")
 }
 
-// Open returns nil where no baseline is asked for.
-func (f *Flags) Open() (*Baseline, error) {
+// Run changes the file as asked, applies it to the report, and tells log what is stale.
+// It does nothing where no baseline is asked for. names may be nil.
+func (f *Flags) Run(r *report.Report, names Namer, log io.Writer) error {
 	if f.Path == "" {
 		if f.Update || f.Prune {
-			return nil, errors.New("--update-baseline and --prune-baseline need --baseline FILE")
+			return errors.New("--update-baseline and --prune-baseline need --baseline FILE")
 		}
-		return nil, nil
+		return nil
 	}
-	b, err := ReadFile(f.Path)
-	if f.Update && errors.Is(err, fs.ErrNotExist) {
-		return New(), nil
+	b, err := f.open(r, names)
+	if err != nil {
+		return err
 	}
-	return b, err
+	b.Apply(r)
+	buffered := bufio.NewWriter(log)
+	for _, entry := range b.Stale(r) {
+		fmt.Fprintf(buffered, "stale baseline entry (--prune-baseline removes it): %s\n", entry)
+	}
+	return buffered.Flush()
 }
 
-// Run changes the file as asked, applies it to the report, and tells log what is stale.
-func (f *Flags) Run(b *Baseline, r *report.Report, log io.Writer) error {
-	if f.Update {
-		b.Record(r)
+func (f *Flags) open(r *report.Report, names Namer) (*Baseline, error) {
+	isChanged := f.Update || f.Prune
+	if isChanged {
+		// Held from the read to the write, so that two updates at once keep each other's entries.
+		unlock, err := atomicfile.Lock(f.Path, f.Update)
+		if err != nil {
+			return nil, f.explain(err)
+		}
+		defer unlock()
 	}
+	b, err := ReadFile(f.Path)
+	if err != nil {
+		return nil, f.explain(err)
+	}
+	if b.Names = names; !isChanged {
+		return b, nil
+	}
+	// Pruning comes first, while a newly missing library can still be told from a known one.
 	if f.Prune {
 		b.Prune(r)
 	}
-	if f.Update || f.Prune {
-		if err := atomicfile.Write(f.Path, []byte(b.String())); err != nil {
-			return err
-		}
+	if f.Update {
+		b.Record(r)
 	}
-	b.Apply(r)
-	for _, entry := range b.Stale(r) {
-		fmt.Fprintf(log, "stale baseline entry (--prune-baseline removes it): %s\n", entry)
+	return b, atomicfile.Replace(f.Path, b.Write)
+}
+
+func (f *Flags) explain(err error) error {
+	if errors.Is(err, fs.ErrNotExist) && !f.Update {
+		return fmt.Errorf("%w; --update-baseline creates it", err)
 	}
-	return nil
+	return err
 }

@@ -6,52 +6,105 @@ import (
 	"rules_elfcheck/analyzer/report"
 )
 
-// A verdict is what a report shows of the faults of one file.
-type verdict struct {
-	// unjudged says that it shows nothing, and lacksLibrary that it shows only which libraries are missing.
-	unjudged, lacksLibrary bool
+// sight says which of a file's faults a report could have shown. Less sight is a larger value.
+type sight int
+
+const (
+	seesAll sight = iota
+	seesOnlyMissingLibraries
+	seesNothing
+)
+
+// sightPast tells what a finding may hide, since the loader stops at the first fault.
+func (b *Baseline) sightPast(names []string, f *report.Finding) sight {
+	switch {
+	case f.Kind == report.Unloadable:
+		return seesNothing
+	case f.Kind == report.MissingLibrary && f.Severity == report.Error && !b.has(names, f):
+		// It was there when the entries were recorded, and may be what needs their libraries.
+		return seesNothing
+	case f.Kind == report.MissingLibrary, f.Kind == report.Unverified && f.Library != "":
+		return seesOnlyMissingLibraries
+	case f.Kind == report.Unverified && len(f.Symbols) == 0:
+		return seesNothing
+	}
+	return seesAll
+}
+
+// staleLines tells, for each line, whether the report shows its fault to be fixed.
+func (b *Baseline) staleLines(r *report.Report) []bool {
+	sights := map[string]sight{}
+	// remains marks the faults that are there, whatever their severity, or that may be.
+	remains := make([]bool, len(b.lines))
+	mark := func(names []string, kind report.Kind, subject string) {
+		for _, name := range names {
+			entry := Entry{name, kind, subject}
+			i, _ := slices.BinarySearchFunc(b.lines, entry, line.compareTo)
+			for ; i < len(b.lines) && b.lines[i].entry() == entry; i++ {
+				remains[i] = true
+			}
+		}
+	}
+	for i := range r.Files {
+		file := &r.Files[i]
+		names, seen := b.namesOf(file), seesAll
+		if file.Refused || file.Unlinked {
+			seen = seesNothing
+		}
+		for j := range file.Findings {
+			f := &file.Findings[j]
+			seen = max(seen, b.sightPast(names, f))
+			mark(names, f.Kind, f.Subject())
+			for _, symbol := range f.Symbols {
+				mark(names, report.UnresolvedSymbol, symbol)
+			}
+			if f.Kind == report.Unverified && f.Library != "" {
+				mark(names, report.MissingLibrary, f.Library)
+			}
+		}
+		for _, name := range names {
+			sights[name] = max(sights[name], seen)
+		}
+	}
+	stale := make([]bool, len(b.lines))
+	for i, l := range b.lines {
+		entry := l.entry()
+		seen, isListed := sights[entry.File]
+		stale[i] = isListed && !remains[i] && (seen == seesAll || seen == seesOnlyMissingLibraries && entry.Kind == report.MissingLibrary)
+	}
+	return stale
 }
 
 // Stale returns the entries that the report shows to be fixed.
 func (b *Baseline) Stale(r *report.Report) []Entry {
-	verdicts := map[string]verdict{}
-	// remaining holds the faults that are there, whatever their severity, or that may be.
-	remaining := map[Entry]bool{}
-	for i := range r.Files {
-		file := &r.Files[i]
-		name := b.Name(file)
-		v := verdicts[name]
-		v.unjudged = v.unjudged || file.Refused || file.Unlinked
-		for j := range file.Findings {
-			f := &file.Findings[j]
-			remaining[Entry{name, f.Kind, f.Subject()}] = true
-			for _, symbol := range f.Symbols {
-				remaining[Entry{name, report.UnresolvedSymbol, symbol}] = true
-			}
-			switch {
-			case f.Kind == report.MissingLibrary || f.Kind == report.Unloadable:
-				v.lacksLibrary = true
-			case f.Kind == report.Unverified && f.Library != "":
-				v.lacksLibrary, remaining[Entry{name, report.MissingLibrary, f.Library}] = true, true
-			}
-		}
-		verdicts[name] = v
-	}
-	var stale []Entry
-	for entry := range b.entries {
-		v, isListed := verdicts[entry.File]
-		isHidden := !isListed || v.unjudged || v.lacksLibrary && entry.Kind != report.MissingLibrary
-		if !isHidden && !remaining[entry] {
-			stale = append(stale, entry)
+	var entries []Entry
+	for i, isStale := range b.staleLines(r) {
+		if isStale {
+			entries = append(entries, b.lines[i].entry())
 		}
 	}
-	slices.SortFunc(stale, compareEntries)
-	return stale
+	return slices.Compact(entries)
 }
 
-// Prune removes the stale entries.
+// Prune removes the stale entries. A comment directly above a run of entries goes with the last of
+// them, and a heading that an empty line sets apart always stays.
 func (b *Baseline) Prune(r *report.Report) {
-	for _, entry := range b.Stale(r) {
-		delete(b.entries, entry)
+	isEmptied := map[*section]bool{}
+	kept := b.lines[:0]
+	for i, isStale := range b.staleLines(r) {
+		if isStale {
+			isEmptied[b.lines[i].section] = true
+		} else {
+			kept = append(kept, b.lines[i])
+		}
+	}
+	b.lines = kept
+	for _, l := range kept {
+		delete(isEmptied, l.section)
+	}
+	for s := range isEmptied {
+		for len(s.heading) > 0 && s.heading[len(s.heading)-1] != "" {
+			s.heading = s.heading[:len(s.heading)-1]
+		}
 	}
 }

@@ -134,11 +134,7 @@ func (o *options) applyBaseline(root string, all *report.Report) error {
 			}
 		}
 	}
-	known, err := o.baseline.Open()
-	if known == nil {
-		return err
-	}
-	return o.baseline.Run(known, all, os.Stdout)
+	return o.baseline.Run(all, nil, os.Stdout)
 }
 
 // dropBaselinedEdits keeps the diff to what this change is to blame for.

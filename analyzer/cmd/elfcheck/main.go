@@ -6,10 +6,10 @@ import (
 	"flag"
 	"fmt"
 	"os"
-	"path/filepath"
 	"runtime/debug"
 
 	"rules_elfcheck/analyzer"
+	"rules_elfcheck/analyzer/baseline"
 	"rules_elfcheck/analyzer/report"
 	"rules_elfcheck/internal/terminal"
 	"rules_elfcheck/internal/words"
@@ -73,15 +73,8 @@ func check(o *options, request analyzer.Request) (int, error) {
 	result := analyzer.Check(request)
 	meter.finish()
 	// It is read only now, so that an update keeps what was written to it during a long scan.
-	known, err := o.baseline.Open()
-	if err != nil {
+	if err := o.baseline.Run(result, baseline.RelativeTo(o.baseline.Path), os.Stderr); err != nil {
 		return cannotTell, err
-	}
-	if known != nil {
-		known.Name = func(file *report.File) string { return relativeTo(filepath.Dir(o.baseline.Path), file.Path) }
-		if err := o.baseline.Run(known, result, os.Stderr); err != nil {
-			return cannotTell, err
-		}
 	}
 	counts := result.Count()
 	if err := write(o.format, result, counts); err != nil {
@@ -99,16 +92,6 @@ func check(o *options, request analyzer.Request) (int, error) {
 		return fails, nil
 	}
 	return loads, nil
-}
-
-// relativeTo names a file as it is named in any checkout of the folder that holds the baseline.
-func relativeTo(folder, file string) string {
-	folder, _ = filepath.Abs(folder)
-	absolute, _ := filepath.Abs(file)
-	if relative, err := filepath.Rel(folder, absolute); err == nil && (filepath.IsLocal(relative) || !filepath.IsAbs(file)) {
-		return relative
-	}
-	return absolute
 }
 
 func write(format string, result *report.Report, counts report.Counts) error {
