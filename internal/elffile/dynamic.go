@@ -30,6 +30,10 @@ type Dynamic struct {
 	RPath, RunPath string
 	HasRunPath     bool
 	Flags1         elf.DynFlag1
+	// BindsNow marks a file linked with -z now, and Symbolic one that looks in itself first (-Bsymbolic).
+	BindsNow, Symbolic bool
+	// Initializers and Finalizers count the entries of DT_INIT_ARRAY and DT_FINI_ARRAY.
+	Initializers, Finalizers uint64
 	// HasRelr and HasAndroidPacking mark relocation formats that only some loaders read.
 	HasRelr, HasAndroidPacking bool
 	// VersionNeeds lists, by library, the versions that the file asks for.
@@ -70,6 +74,7 @@ func slot(tag elf.DynTag) int {
 func (t *tags) lookup(tag elf.DynTag) (uint64, bool) {
 	return t.values[slot(tag)], t.present[slot(tag)]
 }
+func (t *tags) has(tag elf.DynTag) bool     { return t.present[slot(tag)] }
 func (t *tags) value(tag elf.DynTag) uint64 { return t.values[slot(tag)] }
 
 func (f *File) readDynamic(s segment) error {
@@ -93,6 +98,11 @@ func (f *File) readDynamic(s segment) error {
 		return err
 	}
 	f.Flags1 = elf.DynFlag1(values.value(elf.DT_FLAGS_1))
+	flags := elf.DynFlag(values.value(elf.DT_FLAGS))
+	f.BindsNow = values.has(elf.DT_BIND_NOW) || flags&elf.DF_BIND_NOW != 0 || f.Flags1&elf.DF_1_NOW != 0
+	f.Symbolic = values.has(elf.DT_SYMBOLIC) || flags&elf.DF_SYMBOLIC != 0
+	f.Initializers = values.value(elf.DT_INIT_ARRAYSZ) / uint64(f.wordSize())
+	f.Finalizers = values.value(elf.DT_FINI_ARRAYSZ) / uint64(f.wordSize())
 	f.HasRelr = values.value(tagRelr) != 0
 	f.HasAndroidPacking = values.value(tagAndroidRel)|values.value(tagAndroidRela)|values.value(tagAndroidRelr) != 0
 	if f.Machine == elf.EM_MIPS {

@@ -22,15 +22,13 @@ type File struct {
 	HasDynamic bool
 	// DebugOnly marks what objcopy --only-keep-debug leaves.
 	DebugOnly bool
-	// Misaligned marks a PT_LOAD whose address and offset differ within a page.
-	Misaligned bool
 	// HasStackHeader and ExecutableStack come from PT_GNU_STACK.
 	HasStackHeader, ExecutableStack bool
 	// TLSSize and TLSAlign come from PT_TLS.
 	TLSSize, TLSAlign uint64
 
-	loads      []segment
-	properties segment
+	loads             []segment
+	properties, relro segment
 }
 
 type segment struct {
@@ -76,7 +74,6 @@ func (f *File) readSegments() (dynamic segment, err error) {
 			if _, ok := slice(f.content, s.offset, s.fileSize); !ok && s.fileSize > 0 {
 				return dynamic, damaged("PT_LOAD", "ends past the end of the file, which is cut short at %d bytes", len(f.content))
 			}
-			f.Misaligned = f.Misaligned || (s.address-s.offset)%4096 != 0
 			lacksCode = lacksCode || s.flags&elf.PF_X != 0 && s.fileSize == 0
 			f.loads = append(f.loads, s)
 		case elf.PT_DYNAMIC:
@@ -94,6 +91,13 @@ func (f *File) readSegments() (dynamic segment, err error) {
 			f.HasStackHeader, f.ExecutableStack = true, s.flags&elf.PF_X != 0
 		case elf.PT_GNU_PROPERTY:
 			f.properties = s
+		case elf.PT_NOTE:
+			// Older linkers write no PT_GNU_PROPERTY. Only property notes are aligned to 8 bytes.
+			if s.align == 8 && f.properties.kind == elf.PT_NULL {
+				f.properties = s
+			}
+		case elf.PT_GNU_RELRO:
+			f.relro = s
 		}
 	}
 	if len(f.loads) == 0 {
@@ -155,20 +159,12 @@ func (f *File) Constants() iter.Seq[[]byte] {
 	}
 }
 
-// NeedsIndirectExternAccess reports whether the file's property note forbids a program to copy
-// its protected symbols.
-func (f *File) NeedsIndirectExternAccess() bool {
-	const noteHeaderSize, property1Needed = 16, 0xb0008000
-	note, ok := slice(f.content, f.properties.offset, f.properties.fileSize)
-	if !ok {
-		return false
-	}
-	align := uint64(f.wordSize())
-	for at := uint64(noteHeaderSize); at+12 <= uint64(len(note)); {
-		if f.Uint32(note[at:]) == property1Needed {
-			return f.Uint32(note[at+8:])&1 != 0
+// Spells reports whether the read-only segments hold the text.
+func (f *File) Spells(text string) bool {
+	for constants := range f.Constants() {
+		if bytes.Contains(constants, []byte(text)) {
+			return true
 		}
-		at += 8 + (uint64(f.Uint32(note[at+4:]))+align-1)/align*align
 	}
 	return false
 }

@@ -198,3 +198,19 @@ func (f *File) Exports() iter.Seq2[[]byte, Symbol] {
 		}
 	}
 }
+
+// Imports reports whether the file has an undefined symbol of that name, weak ones aside.
+func (f *File) Imports(name string) bool {
+	// A GNU hash table has the undefined symbols before those that it covers.
+	end, text := f.gnuHash.firstSymbol, []byte(name)
+	if len(f.gnuHash.buckets) == 0 {
+		_, end = f.hashedRange()
+	}
+	for index := uint32(1); index < end; index++ {
+		symbol, ok := f.Symbol(index)
+		if !ok || !symbol.Defined() && symbol.Binding() == elf.STB_GLOBAL && f.strings.holds(symbol.name, text) {
+			return ok
+		}
+	}
+	return false
+}

@@ -17,8 +17,8 @@ type binding struct {
 }
 
 func (p *Process) bind(object *Object) {
-	if reason := p.refuseRelocations(object); reason != "" {
-		p.fail(Problem{Kind: Unloadable, Object: object, Reason: reason})
+	if refused := p.refuseRelocations(object); refused.reason != "" {
+		p.fail(Problem{Kind: Unloadable, Object: object, Reason: refused.reason, Fix: refused.fix})
 	}
 	references := object.referencesFor(p.Libc.Kind)
 	known := &object.bound[p.Libc.Kind]
@@ -61,7 +61,7 @@ func (p *Process) checkVersions(object *Object) []*File {
 		provider, settled := p.names[need.Library]
 		if !settled {
 			reason := fmt.Sprintf("it needs versions of %s, which nothing loads, and glibc aborts on that", need.Library)
-			p.fail(Problem{Kind: Unloadable, Object: object, Reason: reason})
+			p.fail(Problem{Kind: Unloadable, Object: object, Reason: reason, Fix: "make " + need.Library + " a needed library again, or link the file without it"})
 		}
 		if provider == nil {
 			continue
@@ -91,7 +91,7 @@ func (p *Process) bindPlain(object *Object, found *binding, inAnyOrder bool) {
 	var reference Reference
 	for _, each := range object.referencesFor(libcKind).plain {
 		if err := each.read(&reference, object.File.File, libcKind, names); err != nil {
-			p.fail(Problem{Kind: Unloadable, Object: object, Reason: err.Error()})
+			p.fail(Problem{Kind: Unloadable, Object: object, Reason: err.Error(), Fix: fixDamage})
 			return
 		}
 		if reference.Optional && reference.Version == nil || inAnyOrder && found.provides(libcKind, &reference) {
@@ -131,12 +131,13 @@ func (p *Process) resolve(object *Object, reference *Reference) *Object {
 		kind := choose(p.Libc.AtLeast(2, lastToAbort+1), ReleaseDependent, Unloadable)
 		p.fail(Problem{Kind: kind, Object: object, Reference: reference, Reason: fmt.Sprintf(
 			"it needs %s@%s of %s, which has no version tables; glibc 2.%d and older abort on that",
-			reference.Name, reference.Version.Name, reference.Version.Library, lastToAbort)})
+			reference.Name, reference.Version.Name, reference.Version.Library, lastToAbort),
+			Fix: "link it against the " + reference.Version.Library + " that it will run with"})
 	case object == p.Program && (reference.use&useCopy != 0 || reference.canonical) &&
 		elf.ST_VISIBILITY(symbol.Other()) == elf.STV_PROTECTED && provider.NeedsIndirectExternAccess():
 		p.fail(Problem{Kind: Unloadable, Object: object, Reference: reference, Reason: fmt.Sprintf(
-			"it refers directly to the protected symbol %s, which %s forbids; compile it with -fPIC or -mno-direct-extern-access",
-			reference.Name, provider.Path)})
+			"it refers directly to the protected symbol %s, which %s forbids", reference.Name, provider.Path),
+			Fix: "compile the program with -fPIC or -mno-direct-extern-access"})
 	}
 	return choose(reference.Optional, nil, provider)
 }
@@ -162,7 +163,8 @@ func (p *Process) checkIndirectFunctions() {
 		for i := range references {
 			if symbol, ok := Glibc.Find(program.File.File, &references[i]); ok && symbol.Defined() && symbol.Type() == elf.STT_GNU_IFUNC {
 				p.fail(Problem{Kind: Unloadable, Object: object, Reference: &references[i], Reason: fmt.Sprintf(
-					"it binds to %s, an indirect function of the program, before the program is relocated", references[i].Name)})
+					"it binds to %s, an indirect function of the program, before the program is relocated", references[i].Name),
+					Fix: "move that function into a shared library, or make it an ordinary function"})
 			}
 		}
 	}

@@ -52,7 +52,13 @@ func FuzzELF(f *testing.F) {
 		}
 		parsed.NeedsIndirectExternAccess()
 		defaultFolders(parsed)
-		(&Libc{File: &File{File: parsed}}).readRelease()
+		readRelease(&File{File: parsed}, Glibc)
+		parsed.X86Level()
+		parsed.FitsPages(1 << 16)
+		parsed.Imports("puts")
+		for index := range parsed.Variables() {
+			parsed.Variable(index)
+		}
 		for libcKind := range libcKindCount {
 			for name := range parsed.Exports() {
 				if symbol, ok := libcKind.Find(parsed, Named(string(name))); ok && !bytes.Equal(parsed.SymbolName(symbol), name) {

@@ -70,6 +70,8 @@ type Libc struct {
 	systemFolders func() []string
 	subfolders    memo.Map[filetree.Path, []filetree.Path]
 	cached        memo.Map[string, string]
+	messages      memo.Map[string, bool]
+	releases      memo.Map[*File, []int]
 }
 
 type libcResult struct {
@@ -98,7 +100,7 @@ func (s *System) libcAt(name string) (*Libc, error) {
 		if libc.systemFolders == nil || libc.Machine == nil {
 			return libcResult{err: errUnknownLoader}
 		}
-		libc.Release = sync.OnceValue(libc.readRelease)
+		libc.Release = sync.OnceValue(func() []int { return readRelease(file, libc.Kind) })
 		return libcResult{libc: libc}
 	})
 	return result.libc, result.err
@@ -147,20 +149,27 @@ func (s *System) Libc(header elffile.Header, libcKind LibcKind) (*Libc, error) {
 func (l *Libc) AtLeast(release ...int) bool { return slices.Compare(l.Release(), release) >= 0 }
 
 func (l *Libc) String() string {
-	numbers := strings.Trim(fmt.Sprint(l.Release()), "[]")
-	return strings.TrimSpace(l.Kind.String() + " " + strings.ReplaceAll(numbers, " ", "."))
+	return strings.TrimSpace(l.Kind.String() + " " + formatRelease(l.Release()))
 }
 
-func (l *Libc) readRelease() []int {
+func formatRelease(numbers []int) string {
+	return strings.ReplaceAll(strings.Trim(fmt.Sprint(numbers), "[]"), " ", ".")
+}
+
+// hasMessage tells whether the loader makes a check by its error message. The release does not tell,
+// since distributions backport: Red Hat's 2.28 refuses a PIE, as glibc does from 2.30.
+func (l *Libc) hasMessage(text string) bool { return l.messages.Get(text, l.File.Spells) }
+
+func readRelease(file *File, libcKind LibcKind) []int {
 	marker, start := "release version ", "2."
-	if l.Kind == Musl {
+	if libcKind == Musl {
 		marker, start = "\x00", "1."
 	}
-	for rest := range l.File.Constants() {
+	for rest := range file.Constants() {
 		for found := true; found; {
 			if _, rest, found = bytes.Cut(rest, []byte(marker+start)); found {
 				digits := rest[:len(rest)-len(bytes.TrimLeft(rest, "0123456789."))]
-				if numbers, ok := ParseRelease(start + strings.TrimSuffix(string(digits), ".")); ok && (l.Kind == Glibc || len(numbers) == 3) {
+				if numbers, ok := ParseRelease(start + strings.TrimSuffix(string(digits), ".")); ok && (libcKind == Glibc || len(numbers) == 3) {
 					return numbers
 				}
 			}

@@ -39,8 +39,11 @@ type Problem struct {
 	Reference *Reference
 	Version   *elffile.Version
 	Library   string
-	Reason    string
-	Search    []SearchStep
+	// Fix says what to do about the Reason.
+	Reason, Fix string
+	// Refused is the file that the loader opened for the Library, and would not use.
+	Refused filetree.Path
+	Search  []SearchStep
 }
 
 // A Source says how a file came into a process.

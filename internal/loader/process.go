@@ -17,12 +17,14 @@ type Object struct {
 	// Parent is the file that first needed it, if any.
 	Parent  *Object
 	FoundBy Source
+	// NeededAs is the name under which Parent asked for it.
+	NeededAs string
 
 	needs []*Object
 }
 
-// origin is $ORIGIN.
-func (o *Object) origin() filetree.Path {
+// Origin is $ORIGIN.
+func (o *Object) Origin() filetree.Path {
 	if o.FoundBy == AsProgram {
 		return o.Path.Real().Dir()
 	}
@@ -122,8 +124,8 @@ func (p *Process) Open(plugin filetree.Path) *Process {
 	if err == nil {
 		found.refusal, _ = after.refuse(file)
 	}
-	if found.refusal != "" {
-		after.fail(Problem{Kind: Unloadable, Object: &Object{File: file, Path: plugin}, Reason: found.refusal})
+	if found.reason != "" {
+		after.fail(Problem{Kind: Unloadable, Object: &Object{File: file, Path: plugin}, Reason: found.reason, Fix: found.fix, Refused: plugin})
 		return after
 	}
 	after.Plugin = after.admit(choose(p.Libc.Kind == Musl, p.Program, nil), "", found)
@@ -201,14 +203,15 @@ func (p *Process) admit(referrer *Object, name string, found result) *Object {
 	case found.file == nil:
 		kind := choose(found.undeclared, UndeclaredLibrary, MissingLibrary)
 		p.fail(Problem{Kind: kind, Object: referrer, Library: name, Search: found.steps})
-	case found.refusal != "":
-		p.fail(Problem{Kind: Unloadable, Object: referrer, Library: name, Reason: found.path.String() + ": " + found.refusal})
+	case found.reason != "":
+		reason := found.path.String() + ": " + found.reason
+		p.fail(Problem{Kind: Unloadable, Object: referrer, Library: name, Reason: reason, Fix: found.fix, Refused: found.path})
 	case p.byFile[found.file] != nil:
 		object = p.byFile[found.file]
 	case found.file == p.loader.File || p.Libc.Kind == Musl && isAnotherMusl(found.file):
 		object = p.admitLoaded(p.loader)
 	default:
-		object = p.add(&Object{File: found.file, Path: found.path, Parent: referrer, FoundBy: found.source})
+		object = p.add(&Object{File: found.file, Path: found.path, Parent: referrer, FoundBy: found.source, NeededAs: name})
 	}
 	// A name with $ORIGIN means another file to each referrer.
 	if object == nil || !strings.Contains(name, "$") {

@@ -34,6 +34,9 @@ type Reference struct {
 	canonical bool
 }
 
+// IsOnlyCalled reports whether the file reaches the symbol through its PLT alone, so that glibc may bind it lazily.
+func (r *Reference) IsOnlyCalled() bool { return r.use == useCall }
+
 // references is what a file asks of the others.
 type references struct {
 	// plain ones need only that some file defines them, so one answer serves many processes.

@@ -16,15 +16,16 @@ type search struct {
 	referrer  *Object
 	name      string
 	recording bool
+	Restriction
 	result
 }
 
 // A result has no file where nothing was found, and a refusal where the find ends the load.
 type result struct {
-	file       *File
-	path       filetree.Path
-	source     Source
-	refusal    string
+	file   *File
+	path   filetree.Path
+	source Source
+	refusal
 	undeclared bool
 	steps      []SearchStep
 }
@@ -56,6 +57,9 @@ func (s *search) record(step SearchStep, outcome string) {
 
 // try opens one candidate, and returns the error of open().
 func (s *search) try(step SearchStep, candidate filetree.Path) error {
+	if candidate.IsZero() {
+		return fs.ErrNotExist
+	}
 	file, err := s.system.Files.Open(candidate)
 	if err != nil {
 		s.undeclared = s.undeclared || errors.Is(err, filetree.ErrUndeclared)
@@ -66,8 +70,11 @@ func (s *search) try(step SearchStep, candidate filetree.Path) error {
 	}
 	refusal, searchOn := s.refuse(file)
 	if searchOn {
-		s.record(step, "passed over: "+refusal)
+		s.record(step, "passed over: "+refusal.reason)
 		return nil
+	}
+	if refusal.reason == "" && s.name == "libc.so.6" {
+		refusal = s.Libc.refuseOtherRelease(file, step.Source)
 	}
 	s.file, s.path, s.source, s.refusal = file, candidate, step.Source, refusal
 	return nil
@@ -87,7 +94,13 @@ func describeOpenError(err error, candidate filetree.Path) string {
 
 // tryFolders searches one list, and reports whether the search is over.
 func (s *search) tryFolders(source Source, owner *Object, folders []filetree.Path) bool {
+	if source == ByLibraryPath && s.Restriction == SecureMode {
+		return false
+	}
 	for _, folder := range folders {
+		if folder.IsZero() {
+			continue
+		}
 		for _, place := range s.Libc.withSubfolders(folder) {
 			candidate := place.Join(s.name)
 			err := s.try(SearchStep{Source: source, Owner: owner, Place: place}, candidate)
@@ -98,7 +111,7 @@ func (s *search) tryFolders(source Source, owner *Object, folders []filetree.Pat
 				continue
 			}
 			if s.Libc.Kind == Musl {
-				s.file, s.path, s.refusal = &File{Err: err}, candidate, "it is a loop of symlinks"
+				s.file, s.path, s.refusal = &File{Err: err}, candidate, refusal{"it is a loop of symlinks", "put the library itself at that path"}
 				return true
 			}
 			if place.IsDir() {
@@ -134,9 +147,12 @@ func (l *Libc) withSubfolders(folder filetree.Path) []filetree.Path {
 }
 
 // place turns a path whose tokens are expanded into a Path. One that began with $ORIGIN stays in
-// its owner's tree, which need not be the root.
+// its owner's tree, which need not be the root. It is zero where the Restriction rules it out.
 func (s *search) place(owner *Object, raw, expanded string) filetree.Path {
-	if owner != nil && (strings.HasPrefix(raw, "$ORIGIN") || strings.HasPrefix(raw, "${ORIGIN}")) {
+	if s.rulesOut(owner, raw, expanded) {
+		return filetree.Path{}
+	}
+	if owner != nil && startsWithOrigin(raw) {
 		return filetree.Path{Tree: owner.Path.Tree, Name: expanded}
 	}
 	return s.system.locate(expanded)

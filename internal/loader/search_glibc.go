@@ -116,7 +116,7 @@ func (s *search) expandTokens(owner *Object, text string) string {
 		token, rest := cutToken(after)
 		switch {
 		case token == "ORIGIN" && owner != nil:
-			expanded.WriteString(owner.origin().Name)
+			expanded.WriteString(owner.Origin().Name)
 		case token == "PLATFORM":
 			expanded.WriteString(s.Libc.Machine.Name)
 		case token == "LIB":

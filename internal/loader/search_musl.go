@@ -9,7 +9,7 @@ import (
 // runAsMusl follows load_library of dynlink.c.
 func (s *search) runAsMusl() {
 	if strings.Contains(s.name, "/") {
-		location := s.system.locate(s.name)
+		location := s.place(nil, s.name, s.name)
 		_ = s.try(SearchStep{Source: ByPath, Place: location}, location)
 		return
 	}
@@ -30,11 +30,14 @@ func (s *search) tryMuslRunPath(owner *Object) bool {
 		s.record(SearchStep{Source: source, Owner: owner}, "skipped: musl drops a list that has any token but $ORIGIN")
 		return false
 	}
+	if s.Restriction == SecureMode && owner == s.Program && strings.Contains(list, "$") {
+		return false
+	}
 	var folders []filetree.Path
 	for _, raw := range splitAsMusl(list) {
 		expanded := raw
 		if strings.Contains(raw, "$") {
-			expanded = strings.ReplaceAll(strings.ReplaceAll(raw, "${ORIGIN}", "$ORIGIN"), "$ORIGIN", owner.origin().Name)
+			expanded = strings.ReplaceAll(strings.ReplaceAll(raw, "${ORIGIN}", "$ORIGIN"), "$ORIGIN", owner.Origin().Name)
 		}
 		folders = append(folders, s.place(owner, raw, expanded))
 	}

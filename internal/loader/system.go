@@ -86,7 +86,10 @@ func (s *System) start(location filetree.Path) (*Process, error) {
 	}
 	program := &Object{File: file, Path: location, FoundBy: AsProgram}
 	if file.DebugOnly {
-		return notStarted(program, "", debugOnlyReason), nil
+		return notStarted(program, "", debugOnly), nil
+	}
+	if refused := refuseProgram(file); refused.reason != "" {
+		return notStarted(program, "", refused), nil
 	}
 	if file.Interpreter == "" {
 		return &Process{Program: program, Objects: []*Object{program}}, nil
@@ -112,7 +115,8 @@ func (s *System) withoutLoader(program *Object, found *Libc, cause error) (*Proc
 		return nil, fmt.Errorf("its loader %s cannot be judged: %w", program.Interpreter, cause)
 	}
 	libcKind, _ := LibcKindOf(program.File.File)
-	if _, err := s.Libc(program.Header, libcKind); err != nil {
+	libc, err := s.Libc(program.Header, libcKind)
+	if err != nil {
 		return nil, err
 	}
 	reason := "the kernel opens PT_INTERP by its exact path, and "
@@ -124,11 +128,12 @@ func (s *System) withoutLoader(program *Object, found *Libc, cause error) (*Proc
 	default:
 		reason += "that file is unusable: " + cause.Error()
 	}
-	return notStarted(program, program.Interpreter, reason), nil
+	fix := fmt.Sprintf("link it with -Wl,--dynamic-linker=%s, or install a loader of %s at %s", libc.name, libcKind, program.Interpreter)
+	return notStarted(program, program.Interpreter, refusal{reason, fix}), nil
 }
 
-func notStarted(program *Object, library, reason string) *Process {
-	problem := Problem{Kind: Unloadable, Object: program, Library: library, Reason: reason}
+func notStarted(program *Object, library string, refused refusal) *Process {
+	problem := Problem{Kind: Unloadable, Object: program, Library: library, Reason: refused.reason, Fix: refused.fix}
 	return &Process{Program: program, Objects: []*Object{program}, Problems: []Problem{problem}}
 }
 

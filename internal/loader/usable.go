@@ -9,39 +9,68 @@ import (
 	"rules_elfcheck/internal/elffile"
 )
 
-const debugOnlyReason = "it holds only debug information"
+// A refusal says why a file does not load, and what to do about it. The zero value refuses nothing.
+type refusal struct{ reason, fix string }
+
+const fixDamage = "build or copy it again, and find the step that damaged it"
+
+var (
+	debugOnly = refusal{"it holds only debug information", "ship the stripped file, not the one that objcopy --only-keep-debug wrote"}
+	offPage   = refusal{"a PT_LOAD segment's address and offset differ within a page", FixLayout}
+)
+
+// FixLayout is the fix for segments that a tool has moved.
+const FixLayout = "link it again, and strip it before patchelf or another tool rewrites it, never after"
+
+// refuseProgram says why a program dies before any loader runs.
+func refuseProgram(file *File) refusal {
+	// The text is an assertion of get-dynamic-info.h, which musl and a glibc without assertions lack.
+	isStaticPIE := file.Interpreter == "" && file.Type == elf.ET_DYN
+	switch {
+	case file.MapsWrongBytes():
+		return refusal{offPage.reason + ", so the kernel kills it", offPage.fix}
+	case isStaticPIE && (file.HasRunPath || file.RPath != "") && file.Spells("info[DT_RUNPATH] == NULL"):
+		return refusal{
+			"it is a static PIE with a run path, on which glibc crashes before main",
+			"link it without -rpath, which a static program has no use for",
+		}
+	}
+	return refusal{}
+}
 
 // refuse says why the loader would not load a file that opens, and whether it would search on.
-func (p *Process) refuse(file *File) (reason string, searchOn bool) {
+func (p *Process) refuse(file *File) (refused refusal, searchOn bool) {
 	if p.byFile[file] != nil {
-		return "", false
+		return refusal{}, false
 	}
 	if header, err := elffile.ParseHeader(file.Bytes); err == nil && !Compatible(header, p.Libc.File.Header) {
 		if reason, searchOn := p.refuseForeign(header); reason != "" {
-			return reason, searchOn
+			return refusal{reason, "build it with the toolchain of the program that loads it, for " + p.Libc.Machine.Name}, searchOn
 		}
 	}
 	switch {
 	case file.Err != nil:
-		return "it is not a library: " + file.Err.Error(), false
+		return refusal{"it is not a library: " + file.Err.Error(), "put the real library in its place"}, false
 	case file.Type != elf.ET_DYN && file.Type != elf.ET_EXEC:
-		return fmt.Sprintf("it is not a linked file, but of type %s", file.Type), false
+		return refusal{fmt.Sprintf("it is not a linked file, but of type %s", file.Type), "link it with -shared"}, false
 	case file.DebugOnly:
-		return debugOnlyReason, false
+		return debugOnly, false
 	case p.Libc.Kind == Glibc:
-		if reason := p.refuseAsGlibc(file); reason != "" {
-			return reason, false
+		if refused := p.refuseAsGlibc(file); refused.reason != "" {
+			return refused, false
 		}
+	case file.MapsWrongBytes():
+		return refusal{offPage.reason + ", so musl maps the wrong bytes", offPage.fix}, false
 	case file.HasDynamic && !file.HasHashTable():
-		return "it has no hash table, which crashes musl's loader", false
+		return refusal{"it has no hash table, which crashes musl's loader", "link it with -Wl,--hash-style=gnu"}, false
 	}
 	if !file.HasDynamic {
-		return "it has no dynamic segment", false
+		return refusal{"it has no dynamic segment", "link it with -shared"}, false
 	}
 	if err := file.referencesFor(p.Libc.Kind).err; err != nil {
-		return err.Error(), false
+		return refusal{err.Error(), fixDamage}, false
 	}
-	return "", false
+	return refusal{}, false
 }
 
 func (p *Process) refuseForeign(header elffile.Header) (reason string, searchOn bool) {
@@ -63,21 +92,26 @@ func (p *Process) refuseForeign(header elffile.Header) (reason string, searchOn 
 	}
 }
 
-func (p *Process) refuseAsGlibc(file *File) string {
+func (p *Process) refuseAsGlibc(file *File) refusal {
 	isDlopen := p.Host != nil
 	switch {
 	case !p.knowsABI(file.Header):
-		return fmt.Sprintf("it is for another operating system (%s, ABI version %d)", file.OSABI, file.ABIVersion)
-	case file.Misaligned:
-		return "a PT_LOAD segment's address and offset differ within a page"
-	case file.Type == elf.ET_EXEC || file.Flags1&elf.DF_1_PIE != 0:
-		return "it is an executable, which glibc does not load as a library"
+		return refusal{fmt.Sprintf("it is for another operating system (%s, ABI version %d)", file.OSABI, file.ABIVersion), "build it for Linux"}
+	case file.IsOffPage():
+		return offPage
+	case file.IsOffAlignment() && p.Libc.hasMessage("address/offset not properly aligned"):
+		return refusal{"a PT_LOAD segment is off its p_align, which glibc refuses before 2.35", FixLayout}
+	case file.Type == elf.ET_EXEC, file.Flags1&elf.DF_1_PIE != 0 && p.Libc.hasMessage("load position-independent executable"):
+		return refusal{"it is an executable, which glibc does not load as a library", "link it with -shared"}
 	case isDlopen && file.Flags1&elf.DF_1_NOOPEN != 0:
-		return "it was linked with -z nodlopen, so only a program's own needs can bring it in"
+		return refusal{
+			"it was linked with -z nodlopen, so only a program's own needs can bring it in",
+			"have the program link it, or link it without that flag",
+		}
 	case isDlopen && p.wantsExecutableStack(file) && p.Libc.AtLeast(2, 41) && !p.hostStackIsExecutable():
-		return "it wants an executable stack, which dlopen no longer grants from glibc 2.41; link it with -z noexecstack"
+		return refusal{"it wants an executable stack, which dlopen no longer grants from glibc 2.41", "link it with -Wl,-z,noexecstack"}
 	}
-	return ""
+	return refusal{}
 }
 
 func (p *Process) knowsABI(h elffile.Header) bool {
@@ -101,23 +135,27 @@ func (p *Process) hostStackIsExecutable() bool {
 }
 
 // refuseRelocations says why the loader cannot relocate a file that it has mapped.
-func (p *Process) refuseRelocations(object *Object) string {
+func (p *Process) refuseRelocations(object *Object) refusal {
 	switch unknown := object.referencesFor(p.Libc.Kind).unknownType; {
 	case object.File == p.loader.File:
-		return ""
 	case unknown != 0:
 		reason := fmt.Sprintf("%s does not know its relocation type %d", p.Libc.Kind, unknown)
-		return reason + choose(p.Libc.Kind == Musl, "; indirect functions (IFUNC) are a glibc feature that needs such a type", "")
+		if p.Libc.Kind == Musl {
+			return refusal{reason + "; indirect functions (IFUNC) are a glibc feature that needs such a type", "build it for musl, without ifunc and target_clones"}
+		}
+		return refusal{reason, "compile all its code with -fPIC, and link it again"}
 	case object.HasAndroidPacking:
-		return "its relocations are packed for Android's loader, and this one leaves its pointers wrong"
+		return refusal{"its relocations are packed for Android's loader, and this one leaves its pointers wrong", "link it without --pack-dyn-relocs"}
 	case !object.HasRelr:
-		return ""
 	case p.Libc.Kind == Musl && !p.Libc.AtLeast(1, 2, 4), p.Libc.Kind == Glibc && !p.Libc.AtLeast(2, 36):
-		return fmt.Sprintf("it uses DT_RELR relocations, which %s does not apply", p.Libc)
+		return refusal{
+			fmt.Sprintf("it uses DT_RELR relocations, which %s does not apply", p.Libc),
+			"link it without -z pack-relative-relocs and --pack-dyn-relocs",
+		}
 	case p.Libc.Kind == Glibc && lacksRelrMarker(object.File):
-		return "it uses DT_RELR without needing GLIBC_ABI_DT_RELR; link it with -z pack-relative-relocs, not --pack-dyn-relocs=relr"
+		return refusal{"it uses DT_RELR without needing GLIBC_ABI_DT_RELR", "link it with -z pack-relative-relocs, not --pack-dyn-relocs=relr"}
 	}
-	return ""
+	return refusal{}
 }
 
 func lacksRelrMarker(file *File) bool {
