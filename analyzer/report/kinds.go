@@ -16,6 +16,17 @@ const (
 	BorrowedSymbol   Kind = "borrowed-symbol"
 	PythonInit       Kind = "python-init"
 	PythonSuffix     Kind = "python-suffix"
+	NotExecutable    Kind = "not-executable"
+	BadScript        Kind = "bad-script"
+	CPULevel         Kind = "cpu-level"
+	PageSize         Kind = "page-size"
+	WorkingFolder    Kind = "working-folder"
+	SecureMode       Kind = "secure-mode"
+	MissingUnwinder  Kind = "missing-unwinder"
+	LinkedTwice      Kind = "linked-twice"
+	SizeMismatch     Kind = "size-mismatch"
+	MixedVersions    Kind = "mixed-versions"
+	MixedOpenMP      Kind = "mixed-openmp"
 	Unverified       Kind = "unverified"
 )
 
@@ -75,6 +86,61 @@ var kinds = []kindInfo{
 		kind: PythonSuffix, title: "Extension module for another interpreter",
 		description: "The file's ABI tag is not one that this interpreter looks for, so it is never imported.",
 		help:        "Build or install the module for the interpreter that will run it.",
+	},
+	{
+		kind: NotExecutable, title: "Program without an execute bit",
+		description: "The program, or the loader that it names, has no execute bit, so the kernel does not start it.",
+		help:        "Keep the file's mode in the step that copies or packages it.",
+	},
+	{
+		kind: BadScript, title: "Script that the kernel cannot start",
+		description: "The script's first line ends in a carriage return, or names no interpreter that can run.",
+		help:        "Convert the script's line ends to LF, and name an interpreter that is installed.",
+	},
+	{
+		kind: CPULevel, title: "File that needs x86-64-v4",
+		description: "A note in the file asks for x86-64-v4, so glibc refuses it on a CPU without AVX-512.",
+		help:        "Build it, and the start files that it links, for a lower level.",
+	},
+	{
+		kind: PageSize, title: "File that needs small pages",
+		description: "The file's segments cannot be mapped by a kernel with pages of 64 KiB.",
+		help:        "Link it with -Wl,-z,max-page-size=65536.",
+	},
+	{
+		kind: WorkingFolder, title: "Library found only through the working folder",
+		description: "A relative path leads to a library, so the file loads only when it is started from one folder.",
+		help:        "Give the library a SONAME, and start each run path with $ORIGIN.",
+	},
+	{
+		kind: SecureMode, title: "Run path that a privileged start ignores",
+		description: "A setuid bit or a file capability makes the loader ignore the only path that leads to a library.",
+		help:        "Use an absolute run path, or install the library in a system folder.",
+	},
+	{
+		kind: MissingUnwinder, title: "Thread exit without libgcc_s", one: "may abort", many: "may abort",
+		description: "glibc opens libgcc_s.so.1 for pthread_exit and pthread_cancel, and aborts where it is absent.",
+		help:        "Install libgcc_s.so.1 where the program runs.",
+	},
+	{
+		kind: LinkedTwice, title: "Library with state linked twice", one: "links a library twice", many: "link a library twice",
+		description: "Two files of one process each hold a copy of a library with global state, and each copy runs its constructors.",
+		help:        "Build that library once as a shared library, and have both files link it. Under Bazel, use cc_shared_library and dynamic_deps.",
+	},
+	{
+		kind: SizeMismatch, title: "Variable with two sizes", one: "may corrupt memory", many: "may corrupt memory",
+		description: "A file binds to a variable that is smaller than the one it was compiled with, and may reach past its end.",
+		help:        "Link again against the library that is deployed, or rename or hide one of two unrelated variables.",
+	},
+	{
+		kind: MixedVersions, title: "Two versions of one library", one: "mixes two versions of a library", many: "mix two versions of a library",
+		description: "A process loads two SONAMEs of one library, and a file that needs one binds to the other.",
+		help:        "Link all the files of the process against one version.",
+	},
+	{
+		kind: MixedOpenMP, title: "Two OpenMP runtimes", one: "mixes OpenMP runtimes", many: "mix OpenMP runtimes",
+		description: "The OpenMP calls of one process bind to two runtimes, neither of which knows the other's threads.",
+		help:        "Link all the files of the process against one runtime. LLVM's libomp also serves code that GCC compiled.",
 	},
 	{
 		kind: Unverified, title: "Not verified", one: "is not verified", many: "are not verified",

@@ -21,6 +21,8 @@ type Evidence struct {
 	// Referrer is the object that has the problem, and Reference the symbol that it asks for. Either may be nil.
 	Referrer  *loader.Object
 	Reference *loader.Reference
+	// Problem is the loader's own account of a file that it cannot find or use, or nil.
+	Problem *loader.Problem
 }
 
 // A Finding is a view of one entry of a List.

@@ -31,8 +31,9 @@ func checkLoading(p *pass) {
 		if problem.Kind == loader.StaticTLS && loader.IsAddressSanitizer(problem.Provider) {
 			continue
 		}
+		kept := problem // Only these few problems are copied to the heap.
 		f, condition := p.describeProblem(problem)
-		p.found.Add(f, finding.Evidence{Condition: condition, Referrer: problem.Object})
+		p.found.Add(f, finding.Evidence{Condition: condition, Referrer: problem.Object, Problem: &kept})
 	}
 }
 
@@ -57,7 +58,7 @@ func (p *pass) describeProblem(problem loader.Problem) (report.Finding, finding.
 		f.Message = f.Library + " ends the process unless it is the first library loaded"
 		f.Advice = "preload " + problem.Provider.Path.String() + ", or link the program with -fsanitize=address"
 	default:
-		f.Kind, f.Message = report.Unloadable, problem.Reason
+		f.Kind, f.Message, f.Advice = report.Unloadable, problem.Reason, problem.Fix
 		if f.Library != "" {
 			f.Message, f.Meaning = "cannot use "+f.Library, problem.Reason
 		}
