@@ -1,7 +1,8 @@
 package report
 
 import (
-	"fmt"
+	"cmp"
+	"encoding/hex"
 	"hash/fnv"
 	"io"
 	"net/url"
@@ -9,9 +10,11 @@ import (
 	"strings"
 )
 
-// A Source ties a finding to a source file, for code review.
+// A Source ties a finding to a line of a source file, for code review.
 type Source struct {
 	Place
+	// Width is the length of that line.
+	Width   int
 	Changes []Change
 }
 
@@ -22,80 +25,150 @@ type Change struct {
 	Text       string
 }
 
-type object = map[string]any
+// A Locator finds a finding's Source. Where it is nil or gives no file, the finding is at the checked file.
+type Locator func(*File, *Finding) Source
 
-// WriteSARIF writes SARIF 2.1.0. Where locate is nil or gives no file, a result is at the checked file.
-func (r *Report) WriteSARIF(w io.Writer, hints Hints, locate func(*File, *Finding) Source) error {
-	rules, results := []object{}, []object{}
-	for _, kind := range Kinds() {
-		rules = append(rules, object{"id": kind, "shortDescription": object{"text": strings.ReplaceAll(string(kind), "-", " ")}})
+func (locate Locator) source(file *File, f *Finding) Source {
+	var source Source
+	if locate != nil {
+		source = locate(file, f)
 	}
-	for i := range r.Files {
-		file := &r.Files[i]
-		for j := range file.Findings {
-			var source Source
-			if locate != nil {
-				source = locate(file, &file.Findings[j])
-			}
-			results = append(results, sarifResult(file, &file.Findings[j], hints, source))
-		}
+	if source.File == "" {
+		source.Place = Place{File: file.Path, Line: 1}
 	}
-	return WriteIndented(w, object{
-		"$schema": "https://json.schemastore.org/sarif-2.1.0.json",
-		"version": "2.1.0",
-		"runs":    []object{{"tool": object{"driver": object{"name": "elfcheck", "rules": rules}}, "results": results}},
-	})
+	return source
 }
 
-func sarifResult(file *File, f *Finding, hints Hints, source Source) object {
-	var message strings.Builder
-	text := NewText(&message, false, hints)
-	text.Finding(file, f, file.Fallbacks)
-	_ = text.Flush() // A Builder does not fail.
+// The parts of SARIF 2.1.0 that a result has.
+type (
+	sarifResult struct {
+		RuleID       Kind              `json:"ruleId"`
+		Level        Severity          `json:"level"`
+		Message      sarifText         `json:"message"`
+		Locations    [1]sarifLocation  `json:"locations"`
+		Fingerprints sarifFingerprints `json:"partialFingerprints"`
+		Fixes        []sarifFix        `json:"fixes,omitempty"`
+	}
+	sarifText struct {
+		Text string `json:"text"`
+	}
+	sarifLocation struct {
+		Physical struct {
+			Artifact sarifArtifact `json:"artifactLocation"`
+			Region   sarifRegion   `json:"region"`
+		} `json:"physicalLocation"`
+	}
+	sarifArtifact struct {
+		URI string `json:"uri"`
+	}
+	sarifRegion struct {
+		StartLine   int `json:"startLine"`
+		StartColumn int `json:"startColumn"`
+		EndLine     int `json:"endLine"`
+		EndColumn   int `json:"endColumn"`
+	}
+	sarifFingerprints struct {
+		Own string `json:"elfcheck/v1"`
+		// GitHub reads only this one. Left to itself, it hashes the line, and merges two findings there.
+		GitHub string `json:"primaryLocationLineHash"`
+	}
+	sarifFix struct {
+		Description sarifText     `json:"description"`
+		Changes     []sarifChange `json:"artifactChanges"`
+	}
+	sarifChange struct {
+		Artifact     sarifArtifact      `json:"artifactLocation"`
+		Replacements []sarifReplacement `json:"replacements"`
+	}
+	sarifReplacement struct {
+		Deleted  sarifRegion `json:"deletedRegion"`
+		Inserted sarifText   `json:"insertedContent"`
+	}
+)
 
-	fingerprint := fnv.New128a()
-	fmt.Fprintf(fingerprint, "%s\x00%s\x00%s", file.Name(), f.Kind, f.Subject())
-	location := object{"artifactLocation": artifact(file.Path)}
-	if source.File != "" {
-		location = object{"artifactLocation": artifact(source.File), "region": object{"startLine": source.Line}}
+type object = map[string]any
+
+// WriteSARIF writes SARIF 2.1.0, one result at a time. It leaves out what the baseline covers, since
+// GitHub opens an alert for a suppressed result too.
+func (r *Report) WriteSARIF(w io.Writer, hints Hints, locate Locator) error {
+	log := object{
+		"$schema": "https://json.schemastore.org/sarif-2.1.0.json",
+		"version": "2.1.0",
+		"runs":    []object{{"tool": object{"driver": object{"name": "elfcheck", "rules": sarifRules()}}, "results": []object{}}},
 	}
-	// Viewers read [text](target) in a message as a link, and {0} as a placeholder.
-	plain := strings.NewReplacer("[", `\[`, "]", `\]`, "{", "{{", "}", "}}")
-	result := object{
-		"ruleId":              f.Kind,
-		"level":               f.Severity,
-		"message":             object{"text": plain.Replace(strings.TrimSpace(strings.TrimPrefix(message.String(), string(f.Severity)+":")))},
-		"locations":           []object{{"physicalLocation": location}},
-		"partialFingerprints": object{"elfcheck/v1": fmt.Sprintf("%x", fingerprint.Sum(nil))},
+	s, describer := newStream(w), newDescriber(hints)
+	s.object(log, 0, "results", func(results *list) {
+		var result sarifResult
+		r.eachNew(func(file *File, f *Finding) {
+			result = newSARIFResult(file, f, describer.describe(file, f), locate.source(file, f))
+			s.value(&result, results.next())
+		})
+	})
+	return s.finish()
+}
+
+// eachNew visits the findings that the baseline does not cover.
+func (r *Report) eachNew(visit func(*File, *Finding)) {
+	for i := range r.Files {
+		for j := range r.Files[i].Findings {
+			if f := &r.Files[i].Findings[j]; !f.Baselined {
+				visit(&r.Files[i], f)
+			}
+		}
 	}
-	if f.Baselined {
-		result["suppressions"] = []object{{"kind": "external", "justification": "in the baseline"}}
+}
+
+func sarifRules() []object {
+	var rules []object
+	for _, info := range kinds {
+		rules = append(rules, object{
+			"id": info.kind, "shortDescription": sarifText{info.title}, "fullDescription": sarifText{info.description},
+			"help": sarifText{info.description + " " + info.help},
+		})
 	}
+	return rules
+}
+
+// Viewers read [text](target) in a message as a link, and {0} as a placeholder.
+var sarifEscapes = strings.NewReplacer("[", `\[`, "]", `\]`, "{", "{{", "}", "}}")
+
+func newSARIFResult(file *File, f *Finding, message string, source Source) sarifResult {
+	result := sarifResult{RuleID: f.Kind, Level: f.Severity, Message: sarifText{sarifEscapes.Replace(message)}}
+	result.Locations[0].Physical.Artifact = artifact(source.File)
+	result.Locations[0].Physical.Region = sarifRegion{source.Line, 1, source.Line, source.Width + 1}
+	result.Fingerprints.Own = fingerprint(file.Name(), string(f.Kind), f.Subject())
+	// Findings of one kind and subject still differ in where they are, or in what they say.
+	c := causeOf(file, f)
+	result.Fingerprints.GitHub = fingerprint(cmp.Or(file.PathInRoot, file.Name()), string(c.kind), c.symbol, c.version, c.library,
+		c.sentence, path.Base(f.Object))[:16] + ":1"
 	if len(source.Changes) > 0 {
-		result["fixes"] = []object{{"description": object{"text": "Add the missing dep"}, "artifactChanges": artifactChanges(source.Changes)}}
+		result.Fixes = []sarifFix{{sarifText{"Add the missing dep"}, sarifChanges(source.Changes)}}
 	}
 	return result
 }
 
-func artifactChanges(changes []Change) []object {
-	var files []object
+func fingerprint(parts ...string) string {
+	hash := fnv.New128a()
+	hash.Write([]byte(strings.Join(parts, "\x00")))
+	return hex.EncodeToString(hash.Sum(nil))
+}
+
+func sarifChanges(changes []Change) []sarifChange {
+	var files []sarifChange
 	for i, change := range changes {
 		if i == 0 || change.File != changes[i-1].File {
-			files = append(files, object{"artifactLocation": artifact(change.File), "replacements": []object{}})
+			files = append(files, sarifChange{Artifact: artifact(change.File)})
 		}
-		last := files[len(files)-1]
-		last["replacements"] = append(last["replacements"].([]object), object{
-			"deletedRegion":   object{"startLine": change.Start, "startColumn": 1, "endLine": change.End, "endColumn": 1},
-			"insertedContent": object{"text": change.Text},
-		})
+		last := &files[len(files)-1]
+		last.Replacements = append(last.Replacements, sarifReplacement{sarifRegion{change.Start, 1, change.End, 1}, sarifText{change.Text}})
 	}
 	return files
 }
 
-func artifact(file string) object {
+func artifact(file string) sarifArtifact {
 	location := url.URL{Path: file}
 	if path.IsAbs(file) {
 		location.Scheme = "file"
 	}
-	return object{"uri": location.String()}
+	return sarifArtifact{location.String()}
 }

@@ -2,20 +2,21 @@ package report
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
 	"fmt"
 	"io"
+	"slices"
+	"strings"
 
 	"rules_elfcheck/internal/words"
 )
 
 // Long lists are cut to these lengths. JSON has them whole.
 const (
-	mostAlikeErrors   = 3
-	mostAlikeWarnings = 1
-	mostNames         = 30
-	mostUsers         = 3
-	mostProviders     = 3
+	mostNames = 30
+	mostSteps = 30
+	mostItems = 3
 )
 
 // A Text writes findings for people.
@@ -38,58 +39,16 @@ func NewText(w io.Writer, color bool, hints Hints) Text {
 	return Text{bufio.NewWriter(w), color, hints}
 }
 
-// Report writes every finding that the baseline does not cover.
+// Report writes one entry for each cause that the baseline does not cover.
 func (t Text) Report(r *Report) {
-	for i := range r.Files {
-		t.File(&r.Files[i])
+	told := map[*File]bool{}
+	for _, g := range groupFindings(r.Files, func(_ *File, f *Finding) bool { return !f.Baselined }) {
+		t.entry(g, told)
 	}
 }
 
-// File writes one file's findings. Of many that share a cause and a cure, most get only a name.
-func (t Text) File(file *File) {
-	type likeness struct {
-		severity                   Severity
-		object, family, cure, user string
-	}
-	var order []likeness
-	alike := map[likeness][]string{}
-	fallbacks := file.Fallbacks
-	for i := range file.Findings {
-		f := &file.Findings[i]
-		if f.Baselined {
-			continue
-		}
-		if f.Kind == UnresolvedSymbol {
-			key := likeness{f.Severity, f.Object, f.Family, first(f.Providers).Library, first(f.Users).Label}
-			if alike[key] = append(alike[key], cmp.Or(f.Demangled, f.Symbol)); len(alike[key]) == mostInFull(f.Severity)+1 {
-				order = append(order, key)
-			}
-			if len(alike[key]) > mostInFull(f.Severity) {
-				continue
-			}
-		}
-		t.Finding(file, f, fallbacks)
-		fallbacks = nil
-	}
-	for _, key := range order {
-		rest := alike[key][mostInFull(key.severity):]
-		t.headline(key.severity, fmt.Sprintf("%s lacks %s like those: %s", file.Name(), words.Plural(len(rest), "more symbol"), words.Some(rest, mostNames)))
-	}
-}
-
-func mostInFull(severity Severity) int {
-	if severity == Error {
-		return mostAlikeErrors
-	}
-	return mostAlikeWarnings
-}
-
-func first[T any](list []T) (value T) {
-	if len(list) > 0 {
-		value = list[0]
-	}
-	return value
-}
+// File is Report for one file.
+func (t Text) File(file *File) { t.Report(&Report{Files: []File{*file}}) }
 
 // Headline is the first line of a finding, without its severity.
 func Headline(file *File, f *Finding) string {
@@ -108,6 +67,71 @@ func verdict(f *Finding, files int) string {
 	default:
 		return info.many
 	}
+}
+
+func (g *group) headline(names []string) string {
+	switch {
+	case len(names) == 1 && g.surplus > 0:
+		return names[0] + " lacks " + g.describeSurplus()
+	case len(names) == 1:
+		return Headline(g.files[0], g.finding)
+	case g.surplus > 0:
+		return fmt.Sprintf("%d files lack %s", len(names), g.describeSurplus())
+	}
+	return fmt.Sprintf("%d files %s: %s", len(names), verdict(g.finding, len(names)), g.message())
+}
+
+func (g *group) message() string {
+	if g.isVaried {
+		return "in the first, " + g.finding.Message
+	}
+	return g.finding.Message
+}
+
+func (g *group) describeSurplus() string {
+	text := words.Plural(g.surplus, "more symbol") + " like those: " + strings.Join(g.names, ", ")
+	if more := g.surplus - len(g.names); more > 0 {
+		text += fmt.Sprintf(" and %d more", more)
+	}
+	return text
+}
+
+// entry writes a group in full. told holds the files whose fallbacks an earlier entry has named.
+func (t Text) entry(g *group, told map[*File]bool) {
+	names := g.fileNames()
+	t.headline(g.finding.Severity, g.headline(names))
+	if len(names) > 1 {
+		if f := g.finding; g.surplus == 0 && len(f.Search)+len(f.Causes)+len(f.Users) > 0 {
+			names[0] += " (described below)"
+		}
+		t.Rows("files", firstFew(names, mostItems)...)
+	}
+	if g.surplus > 0 {
+		return
+	}
+	var fallbacks []string
+	for _, file := range g.files {
+		if !told[file] && len(file.Fallbacks) > 0 {
+			told[file], fallbacks = true, append(fallbacks, describeFallbacks(file)...)
+		}
+	}
+	t.details(g.files, g.finding, fallbacks)
+}
+
+func describeFallbacks(file *File) []string {
+	var lines []string
+	for _, place := range file.Fallbacks {
+		lines = append(lines, fmt.Sprintf("%s catches this failure; the program will run without %s", place, file.Module))
+	}
+	return lines
+}
+
+// firstFew replaces the lines past most by their count, where that makes fewer lines.
+func firstFew(lines []string, most int) []string {
+	if len(lines) <= most+1 {
+		return lines
+	}
+	return append(slices.Clip(lines[:most]), fmt.Sprintf("and %d more", len(lines)-most))
 }
 
 func (t Text) headline(severity Severity, text string) {
@@ -133,20 +157,22 @@ func (t Text) Rows(heading string, lines ...string) {
 	}
 }
 
-// Finding says what fails, where it comes from, what it means, the fix, and then the way out.
-func (t Text) Finding(file *File, f *Finding, fallbacks []Place) {
-	t.headline(f.Severity, Headline(file, f))
+// details says where a finding of the first file comes from, what it means, the fix, and then the way out.
+func (t Text) details(files []*File, f *Finding, fallbacks []string) {
+	file := files[0]
 	t.Rows("c++ name", f.Demangled)
 	t.Rows("data of", file.Holder)
-	t.users(file, f)
+	t.Rows("used by", firstFew(describeUsers(file, f), mostItems)...)
 	t.Rows("symbols", words.Some(f.Symbols, mostNames))
 	t.Rows("it is", f.Meaning)
 	t.Rows("because", f.Causes...)
 	t.Search(f.Search)
-	t.Rows("found in", describeProviders(f.Providers))
-	for _, place := range fallbacks[:min(len(fallbacks), mostUsers)] {
-		t.Rows("silent", fmt.Sprintf("%s catches this failure; the program will run without %s", place, file.Module))
+	// A target's host is the one that its build names, and its path changes with the configuration.
+	if file.Label == "" && file.Holder == "" {
+		t.Rows("host", words.Some(distinct(files, func(file *File) string { return file.Host }), mostItems))
 	}
+	t.Rows("found in", describeProviders(f.Providers))
+	t.Rows("silent", firstFew(fallbacks, mostItems)...)
 	t.fix(f)
 	if f.Severity == Error && t.Hints.WayOut != nil {
 		if wayOut := t.Hints.WayOut(file, f); wayOut != "" {
@@ -155,22 +181,19 @@ func (t Text) Finding(file *File, f *Finding, fallbacks []Place) {
 	}
 }
 
-func (t Text) users(file *File, f *Finding) {
+func describeUsers(file *File, f *Finding) []string {
 	var lines []string
-	for _, user := range f.Users[:min(len(f.Users), mostUsers)] {
+	for _, user := range f.Users {
 		if user.Object != "" && user.Label != "" {
 			lines = append(lines, user.Object+" in "+user.Label)
 		} else {
 			lines = append(lines, user.Object+user.Label)
 		}
 	}
-	if more := len(f.Users) - mostUsers; more > 0 {
-		lines = append(lines, fmt.Sprintf("and %d more", more))
-	}
 	if len(lines) == 0 && f.Object != file.Path {
-		lines = []string{f.Object}
+		return []string{f.Object}
 	}
-	t.Rows("used by", lines...)
+	return lines
 }
 
 // Search writes the places where a library was looked for.
@@ -183,18 +206,18 @@ func (t Text) Search(steps []SearchStep) {
 		}
 		lines = append(lines, fmt.Sprintf("%d. %s: %s", i+1, where, step.Outcome))
 	}
-	t.Rows("searched", lines...)
+	t.Rows("searched", firstFew(lines, mostSteps)...)
 }
 
-func describeProviders(cures []Provider) string {
-	if first(cures).Label != "" {
-		return cures[0].Label
+func describeProviders(providers []Provider) string {
+	if first(providers).Label != "" {
+		return providers[0].Label
 	}
 	var names []string
-	for _, cure := range cures {
-		names = append(names, cmp.Or(cure.Label, cure.Library))
+	for _, provider := range providers {
+		names = append(names, cmp.Or(provider.Label, provider.Library))
 	}
-	return words.Some(names, mostProviders)
+	return words.Some(names, mostItems)
 }
 
 func (t Text) fix(f *Finding) {
@@ -209,4 +232,23 @@ func (t Text) fix(f *Finding) {
 	t.Rows("fix", commands[0])
 	t.Rows("     or", commands[1:]...)
 	t.Rows("note", f.Advice)
+}
+
+// A describer words one finding after another as a text of its own, for code review.
+type describer struct {
+	text   Text
+	buffer *bytes.Buffer
+}
+
+func newDescriber(hints Hints) describer {
+	buffer := &bytes.Buffer{}
+	return describer{NewText(buffer, false, hints), buffer}
+}
+
+func (d describer) describe(file *File, f *Finding) string {
+	d.buffer.Reset()
+	fmt.Fprintln(d.text, words.Printable(Headline(file, f)))
+	d.text.details([]*File{file}, f, describeFallbacks(file))
+	_ = d.text.Flush() // A Buffer does not fail.
+	return strings.TrimSuffix(d.buffer.String(), "\n")
 }

@@ -65,13 +65,3 @@ func (t Text) Trace(trace *Trace) {
 	}
 	t.File(&trace.File)
 }
-
-// Refusal is the one line that says why a file could not be checked, and what would let it.
-func Refusal(file *File) string {
-	finding := file.Findings[0]
-	line := file.Path + ": " + finding.Message
-	if finding.Advice != "" {
-		line += "; " + finding.Advice
-	}
-	return words.Printable(line)
-}

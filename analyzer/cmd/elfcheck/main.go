@@ -77,13 +77,8 @@ func check(o *options, request analyzer.Request) (int, error) {
 		return cannotTell, err
 	}
 	counts := result.Count()
-	if err := write(o.format, result, counts); err != nil {
+	if err := write(o.format, result); err != nil {
 		return cannotTell, err
-	}
-	for i := range result.Files {
-		if result.Files[i].Refused {
-			complain(report.Refusal(&result.Files[i]))
-		}
 	}
 	switch {
 	case counts.Refused > 0:
@@ -94,23 +89,17 @@ func check(o *options, request analyzer.Request) (int, error) {
 	return loads, nil
 }
 
-func write(format string, result *report.Report, counts report.Counts) error {
-	switch format {
-	case "json":
-		return result.WriteJSON(os.Stdout)
-	case "sarif":
+func write(format string, result *report.Report) error {
+	if format == "text" {
+		return report.NewText(os.Stdout, terminal.WantsColor(os.Stdout), hints()).Overview(result, complain)
+	}
+	for _, line := range result.Refusals() {
+		complain(line)
+	}
+	if format == "sarif" {
 		return result.WriteSARIF(os.Stdout, hints(), nil)
 	}
-	text := report.NewText(os.Stdout, terminal.WantsColor(os.Stdout), hints())
-	for i := range result.Files {
-		if !result.Files[i].Refused {
-			text.File(&result.Files[i])
-		}
-	}
-	if counts.Refused == 0 || counts.Refused < counts.Files {
-		fmt.Fprintln(text, counts)
-	}
-	return text.Flush()
+	return result.WriteJSON(os.Stdout)
 }
 
 func why(o *options, request analyzer.Request) (int, error) {
