@@ -2,7 +2,6 @@
 package main
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"flag"
@@ -11,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"rules_elfcheck/analyzer/baseline"
 	"rules_elfcheck/analyzer/report"
@@ -30,6 +30,7 @@ Builds the patterns (//... by default), and reports every file that will not loa
   --build-events FILE   build nothing, and read the --build_event_json_file of a build
                         that had --output_groups=+elfcheck_reports and --keep_going
   --sarif FILE          also write the findings as SARIF 2.1.0
+  --github              also write GitHub Actions annotations, and the job's summary
   --fail-on KIND        make errors of the warnings of a kind, or of all; repeatable
   --baseline FILE       the known faults; the default is that of elfcheck_config
   --update-baseline     add today's errors to the baseline
@@ -41,7 +42,8 @@ Exit status: 0 if all is clean, 1 if there are findings, 2 if it could not tell.
 type options struct {
 	patterns           []string
 	bazelFlags, failOn flags.List
-	buildEvents, sarif string
+	buildEvents        string
+	review             review
 	baseline           baseline.Flags
 }
 
@@ -61,7 +63,8 @@ func parseOptions(arguments []string) (*options, error) {
 	set.Var(&o.bazelFlags, "bazel-flag", "")
 	set.Var(&o.failOn, "fail-on", "")
 	set.StringVar(&o.buildEvents, "build-events", "", "")
-	set.StringVar(&o.sarif, "sarif", "", "")
+	set.StringVar(&o.review.sarif, "sarif", "", "")
+	set.BoolVar(&o.review.github, "github", false, "")
 	o.baseline.Register(set)
 	operands, afterDashes, err := flags.Parse(set, arguments)
 	if o.patterns = slices.Concat(operands, afterDashes); err == nil && o.buildEvents != "" && len(o.patterns)+len(o.bazelFlags) > 0 {
@@ -97,8 +100,8 @@ func run(arguments []string) (int, error) {
 		return cannotTell, err
 	}
 	dropBaselinedEdits(all)
-	// SARIF needs the place of every finding, and the diff only that of those with an edit.
-	wanted := func(f *report.Finding) bool { return o.sarif != "" || len(f.Edits) > 0 }
+	// Code review needs the place of every finding, and the diff only that of those with an edit.
+	wanted := func(f *report.Finding) bool { return o.review.needsPlaces() || len(f.Edits) > 0 }
 	fixes, err := fix.Apply(fix.NewWorkspace(root), client, outcome.Reports, wanted)
 	if err != nil {
 		return cannotTell, err
@@ -149,13 +152,16 @@ func dropBaselinedEdits(all *report.Report) {
 }
 
 func (o *options) write(all *report.Report, fixes *fix.Result, unchecked []string) error {
-	if o.sarif != "" {
-		var sarif bytes.Buffer
-		if err := errors.Join(all.WriteSARIF(&sarif, bazeltext.Hints(), fixes.Locate), os.WriteFile(o.sarif, sarif.Bytes(), 0o644)); err != nil {
-			return err
-		}
+	if err := printText(os.Stdout, terminal.WantsColor(os.Stdout), all, fixes, unchecked); err != nil {
+		return err
 	}
-	text := report.NewText(os.Stdout, terminal.WantsColor(os.Stdout), bazeltext.Hints())
+	var plain strings.Builder
+	_ = printText(&plain, false, all, fixes, unchecked) // A Builder does not fail.
+	return o.review.write(all, fixes.Locate, os.Stdout, plain.String())
+}
+
+func printText(w io.Writer, color bool, all *report.Report, fixes *fix.Result, unchecked []string) error {
+	text := report.NewText(w, color, bazeltext.Hints())
 	text.Report(all)
 	for _, file := range fixes.Changed {
 		fmt.Fprint(text, fixes.Diff(file))
