@@ -64,6 +64,7 @@ func (s *scan) check(index int) bool {
 			return err
 		}
 		file.Findings = s.findings(subject)
+		file.Promote(s.request.FailOn)
 		if subject.HasHost() {
 			file.Host = subject.Process.Program.Path.String()
 		}
@@ -73,13 +74,18 @@ func (s *scan) check(index int) bool {
 		}
 		return nil
 	})
-	if err != nil && !errors.Is(err, hosts.ErrNotNative) && !errors.Is(err, hosts.ErrPostponed) {
-		*file, err = policy.Refuse(s.request, input, err), nil
+	if errors.Is(err, hosts.ErrPostponed) {
+		return !s.hosts.Files.IsFull()
 	}
-	if err == nil {
-		file.Path, s.results[index] = input.Path.String(), file
+	if err != nil {
+		if file = policy.Refuse(s.request, input, err); file != nil {
+			file.Promote(s.request.FailOn)
+		}
 	}
-	if s.request.Progress != nil && !errors.Is(err, hosts.ErrPostponed) {
+	if file != nil {
+		file.Path, file.PathInRoot, s.results[index] = input.Path.String(), input.PathInRoot(), file
+	}
+	if s.request.Progress != nil {
 		s.request.Progress(int(s.done.Add(1)), len(s.results))
 	}
 	return !s.hosts.Files.IsFull()

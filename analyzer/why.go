@@ -38,7 +38,7 @@ func inspect(request *Request, look func(*stages, *hosts.Subject)) error {
 	if err != nil {
 		file := policy.Refuse(request, &input, err)
 		file.Path = input.Path.String()
-		return errors.New(report.Refusal(&file))
+		return errors.New(report.Refusal(file))
 	}
 	return nil
 }

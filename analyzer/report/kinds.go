@@ -27,6 +27,7 @@ const (
 	SizeMismatch     Kind = "size-mismatch"
 	MixedVersions    Kind = "mixed-versions"
 	MixedOpenMP      Kind = "mixed-openmp"
+	NodeAddon        Kind = "node-addon"
 	Unverified       Kind = "unverified"
 )
 
@@ -141,6 +142,11 @@ var kinds = []kindInfo{
 		kind: MixedOpenMP, title: "Two OpenMP runtimes", one: "mixes OpenMP runtimes", many: "mix OpenMP runtimes",
 		description: "The OpenMP calls of one process bind to two runtimes, neither of which knows the other's threads.",
 		help:        "Link all the files of the process against one runtime. LLVM's libomp also serves code that GCC compiled.",
+	},
+	{
+		kind: NodeAddon, title: "Addon that Node.js refuses",
+		description: "The addon does not register with Node.js, or registers for another NODE_MODULE_VERSION than its host has.",
+		help:        "Build the addon for the release of Node.js that will run it, with the source file that registers it.",
 	},
 	{
 		kind: Unverified, title: "Not verified", one: "is not verified", many: "are not verified",

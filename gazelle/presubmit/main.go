@@ -73,7 +73,10 @@ func parseOptions(arguments []string) (*options, error) {
 	if len(o.patterns) == 0 {
 		o.patterns = []string{"//..."}
 	}
-	return o, cmp.Or(err, checkKinds(o.failOn))
+	if err := report.CheckKinds(o.failOn); err != nil {
+		return nil, fmt.Errorf("--fail-on: %w", err)
+	}
+	return o, err
 }
 
 func run(arguments []string) (int, error) {

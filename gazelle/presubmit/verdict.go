@@ -1,7 +1,6 @@
 package main
 
 import (
-	"fmt"
 	"slices"
 
 	"rules_elfcheck/analyzer/report"
@@ -15,26 +14,10 @@ const (
 	cannotTell
 )
 
-const allKinds = "all"
-
-func checkKinds(names []string) error {
-	for _, name := range names {
-		if name != allKinds && !slices.Contains(report.Kinds(), report.Kind(name)) {
-			return fmt.Errorf("--fail-on: %q is not %s or one of %v", name, allKinds, report.Kinds())
-		}
-	}
-	return nil
-}
-
 // promote makes errors of the warnings of some kinds. The actions have run, so their reports stay cached.
 func promote(all *report.Report, kinds []string) {
-	for _, file := range all.Files {
-		for i := range file.Findings {
-			f := &file.Findings[i]
-			if f.Severity == report.Warning && !f.Baselined && (slices.Contains(kinds, allKinds) || slices.Contains(kinds, string(f.Kind))) {
-				f.Severity, f.Promoted = report.Error, true
-			}
-		}
+	for i := range all.Files {
+		all.Files[i].Promote(kinds)
 	}
 }
 

@@ -6,8 +6,9 @@ import (
 )
 
 type relocationTable struct {
-	entries   []byte
-	entrySize int
+	// entries is all without the relative ones at its start.
+	entries, all []byte
+	entrySize    int
 }
 
 func (f *File) readRelocationTables(values *tags) error {
@@ -36,7 +37,7 @@ func (f *File) readRelocationTables(values *tags) error {
 		}
 		// Most relocations are relative, come first and name no symbol. Their pages stay untouched.
 		skipped := min(t.relativeCount, uint64(len(entries)/t.entrySize))
-		f.relocations[i] = relocationTable{entries[int(skipped)*t.entrySize:], t.entrySize}
+		f.relocations[i] = relocationTable{entries[int(skipped)*t.entrySize:], entries, t.entrySize}
 	}
 	return nil
 }

@@ -13,6 +13,10 @@ import (
 type Walker struct {
 	// Enter, if set, says whether to descend into a folder of that name.
 	Enter func(name string) bool
+	// Skip, if set, leaves out a folder by its path.
+	Skip func(folder Path) bool
+	// Link, if set, gets each symlink in place of Visit, wherever it leads.
+	Link func(link Path)
 	// Visit gets each file, and whether its name is a symlink.
 	Visit func(file Path, isSymlink bool)
 	// Fail, if set, gets each folder that cannot be listed.
@@ -27,7 +31,7 @@ type listing struct {
 	below   []*listing
 }
 
-// Walk visits what lies below folder. Only Enter may be called from several goroutines.
+// Walk visits what lies below folder. Only Enter and Skip may be called from several goroutines.
 func (w Walker) Walk(folder Path) {
 	top := &listing{folder: folder}
 	for level := []*listing{top}; len(level) > 0; {
@@ -45,7 +49,9 @@ func (w Walker) list(l *listing) {
 	l.entries, l.err = l.folder.Tree.List(l.folder.Name)
 	for _, entry := range l.entries {
 		if entry.Type == fs.ModeDir && (w.Enter == nil || w.Enter(entry.Name)) {
-			l.below = append(l.below, &listing{folder: l.folder.Join(entry.Name)})
+			if folder := l.folder.Join(entry.Name); w.Skip == nil || !w.Skip(folder) {
+				l.below = append(l.below, &listing{folder: folder})
+			}
 		}
 	}
 }
@@ -61,6 +67,8 @@ func (w Walker) visit(l *listing) {
 		case len(l.below) > 0 && l.below[0].folder == child:
 			w.visit(l.below[0])
 			l.below = l.below[1:]
+		case entry.Type == fs.ModeSymlink && w.Link != nil:
+			w.Link(child)
 		case entry.Type == fs.ModeSymlink:
 			if info, err := child.Tree.Stat(child.Name); err == nil && info.Type.IsRegular() {
 				w.Visit(child, true)

@@ -26,6 +26,13 @@ type opened struct {
 	err  error
 }
 
+// unreadable marks a file that is there, and that the checker cannot read, though the real loader might.
+type unreadable struct{ error }
+
+func (u unreadable) Unwrap() error { return u.error }
+
+func isUnreadable(err error) bool { return errors.As(err, new(unreadable)) }
+
 // A File is the content of one file, and what is known of it in any process.
 type File struct {
 	// File is nil where Err says why the content is not a linked ELF file.
@@ -69,7 +76,7 @@ func (f *Files) openAs(path filetree.Path, info filetree.Info) opened {
 	return f.byID.Get(info.ID, func(filetree.ID) opened {
 		mapping, err := path.Tree.Map(path.Name)
 		if err != nil {
-			return opened{err: err}
+			return opened{err: choose[error](errors.Is(err, filetree.ErrUndeclared), err, unreadable{err})}
 		}
 		f.mutex.Lock()
 		f.mappings = append(f.mappings, mapping)

@@ -98,7 +98,7 @@ func (s *System) libcAt(name string) (*Libc, error) {
 			libc.systemFolders = sync.OnceValue(func() []string { return defaultFolders(file.File) })
 		}
 		if libc.systemFolders == nil || libc.Machine == nil {
-			return libcResult{err: errUnknownLoader}
+			return libcResult{err: ErrUnknownLoader}
 		}
 		libc.Release = sync.OnceValue(func() []int { return readRelease(file, libc.Kind) })
 		return libcResult{libc: libc}
@@ -106,7 +106,8 @@ func (s *System) libcAt(name string) (*Libc, error) {
 	return result.libc, result.err
 }
 
-var errUnknownLoader = errors.New("it is neither glibc's loader nor musl's")
+// ErrUnknownLoader says that no rules are known for a file's loader.
+var ErrUnknownLoader = errors.New("only the loaders of glibc and musl are known")
 
 // A NoLibcError says that the root holds no C library for a file.
 type NoLibcError struct {
@@ -137,6 +138,9 @@ func (s *System) Libc(header elffile.Header, libcKind LibcKind) (*Libc, error) {
 		libc, err := s.libcAt(name)
 		if err == nil && libc.Kind == libcKind && Compatible(libc.File.Header, header) {
 			return libc, nil
+		}
+		if isUnreadable(err) {
+			return nil, fmt.Errorf("%s: %w", name, err)
 		}
 		if errors.Is(err, filetree.ErrUndeclared) {
 			failure.Cause = err

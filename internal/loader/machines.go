@@ -4,6 +4,7 @@ import (
 	"debug/elf"
 	"fmt"
 	"slices"
+	"strings"
 
 	"rules_elfcheck/internal/elffile"
 	"rules_elfcheck/internal/memo"
@@ -252,4 +253,15 @@ func (m *Machine) Architecture() string { return choose(m.muslName != "", m.musl
 // LoaderPath returns the PT_INTERP of a program for this machine and C library.
 func (m *Machine) LoaderPath(libcKind LibcKind) string {
 	return choose(libcKind == Musl, "/lib/ld-musl-"+m.Architecture()+".so.1", m.glibcLoader)
+}
+
+// UsualInterpreter returns the PT_INTERP that programs name a loader by, given the name of its file.
+func UsualInterpreter(name string) (string, bool) {
+	switch {
+	case name == "ld-linux-x86-64.so.2" || strings.HasPrefix(name, "ld64.so."):
+		return "/lib64/" + name, elffile.IsLibraryName(name)
+	case name == "ld.so.1" || strings.HasPrefix(name, "ld-linux") || strings.HasPrefix(name, "ld-musl-"):
+		return "/lib/" + name, elffile.IsLibraryName(name)
+	}
+	return "", false
 }

@@ -1,6 +1,7 @@
 package loader
 
 import (
+	"cmp"
 	"debug/elf"
 	"maps"
 	"slices"
@@ -57,6 +58,8 @@ type Process struct {
 	Objects []*Object
 	// Problems are those of this step alone, without the Host's.
 	Problems []Problem
+	// Err says that a library could not be read, so that the rest cannot be trusted.
+	Err error
 
 	system *System
 	loader *Object
@@ -100,7 +103,7 @@ func (p *Process) start(plainNeeds []string) {
 		if preload.Path.IsZero() {
 			p.require(referrer, preload.Name)
 		} else {
-			p.admit(referrer, preload.Name, p.openExactly(preload.Path))
+			p.names[preload.Name] = p.admit(referrer, preload.Name, p.openExactly(preload.Path))
 		}
 		for i := before; i < len(p.Problems); i++ {
 			p.Problems[i].Kind = IgnoredPreload
@@ -173,10 +176,15 @@ func (p *Process) loadDependencies(object *Object) {
 
 // require returns the object for a name, loading it if need be, or records why there is none.
 func (p *Process) require(referrer *Object, name string) *Object {
-	if object := p.Loaded(name); object != nil {
+	settledAs := name
+	// glibc expands $ORIGIN first, so one spelling may mean another file to each referrer.
+	if strings.Contains(name, "$") && p.Libc.Kind == Glibc {
+		settledAs = (&search{Process: p}).expandTokens(referrer, name)
+	}
+	if object := p.Loaded(settledAs); object != nil {
 		return p.admitLoaded(object)
 	}
-	if _, failed := p.names[name]; failed {
+	if _, failed := p.names[settledAs]; failed {
 		return nil
 	}
 	found := (&search{Process: p, referrer: referrer, name: name}).run()
@@ -184,7 +192,9 @@ func (p *Process) require(referrer *Object, name string) *Object {
 		// Recording costs allocations, so only a search that failed is repeated with it.
 		found = (&search{Process: p, referrer: referrer, name: name, recording: true}).run()
 	}
-	return p.admit(referrer, name, found)
+	object := p.admit(referrer, name, found)
+	p.names[settledAs] = object
+	return object
 }
 
 // admitLoaded puts the loader in the scope at its first mention. Each process has its own copy,
@@ -199,6 +209,7 @@ func (p *Process) admitLoaded(object *Object) *Object {
 
 func (p *Process) admit(referrer *Object, name string, found result) *Object {
 	var object *Object
+	p.Err = cmp.Or(p.Err, found.unreadable)
 	switch {
 	case found.file == nil:
 		kind := choose(found.undeclared, UndeclaredLibrary, MissingLibrary)
@@ -212,10 +223,6 @@ func (p *Process) admit(referrer *Object, name string, found result) *Object {
 		object = p.admitLoaded(p.loader)
 	default:
 		object = p.add(&Object{File: found.file, Path: found.path, Parent: referrer, FoundBy: found.source, NeededAs: name})
-	}
-	// A name with $ORIGIN means another file to each referrer.
-	if object == nil || !strings.Contains(name, "$") {
-		p.names[name] = object
 	}
 	return object
 }

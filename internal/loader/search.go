@@ -2,6 +2,7 @@ package loader
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"slices"
 	"strings"
@@ -27,6 +28,7 @@ type result struct {
 	source Source
 	refusal
 	undeclared bool
+	unreadable error
 	steps      []SearchStep
 }
 
@@ -62,6 +64,9 @@ func (s *search) try(step SearchStep, candidate filetree.Path) error {
 	}
 	file, err := s.system.Files.Open(candidate)
 	if err != nil {
+		if isUnreadable(err) && !errors.Is(err, fs.ErrPermission) {
+			s.unreadable = fmt.Errorf("its library %s cannot be read: %w", candidate, err)
+		}
 		s.undeclared = s.undeclared || errors.Is(err, filetree.ErrUndeclared)
 		if s.recording {
 			s.record(step, describeOpenError(err, candidate))

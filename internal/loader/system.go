@@ -21,6 +21,8 @@ type System struct {
 	// Root resolves absolute paths, and WorkingFolder relative ones.
 	Root          filetree.Tree
 	WorkingFolder filetree.Path
+	// IsWhole says that a loader which Root lacks will be lacking when the program starts.
+	IsWhole bool
 	// LibraryPath and Preloads are LD_LIBRARY_PATH and LD_PRELOAD.
 	LibraryPath []filetree.Path
 	Preloads    []Preload
@@ -106,17 +108,17 @@ func (s *System) start(location filetree.Path) (*Process, error) {
 			return nil, err
 		}
 	}
-	return p, nil
+	return p, p.Err
 }
 
 // withoutLoader tells a program with a wrong PT_INTERP from one that is for another system.
 func (s *System) withoutLoader(program *Object, found *Libc, cause error) (*Process, error) {
-	if errors.Is(cause, errUnknownLoader) || errors.Is(cause, filetree.ErrUndeclared) {
-		return nil, fmt.Errorf("its loader %s cannot be judged: %w", program.Interpreter, cause)
+	if errors.Is(cause, ErrUnknownLoader) || isUnreadable(cause) || errors.Is(cause, filetree.ErrUndeclared) {
+		return nil, fmt.Errorf("its loader %s cannot be checked: %w", program.Interpreter, cause)
 	}
 	libcKind, _ := LibcKindOf(program.File.File)
 	libc, err := s.Libc(program.Header, libcKind)
-	if err != nil {
+	if err != nil && !s.IsWhole {
 		return nil, err
 	}
 	reason := "the kernel opens PT_INTERP by its exact path, and "
@@ -128,7 +130,10 @@ func (s *System) withoutLoader(program *Object, found *Libc, cause error) (*Proc
 	default:
 		reason += "that file is unusable: " + cause.Error()
 	}
-	fix := fmt.Sprintf("link it with -Wl,--dynamic-linker=%s, or install a loader of %s at %s", libc.name, libcKind, program.Interpreter)
+	fix := fmt.Sprintf("install %s for %s in the root, or link the program statically", libcKind, MachineName(program.Header))
+	if libc != nil {
+		fix = fmt.Sprintf("link it with -Wl,--dynamic-linker=%s, or install a loader of %s at %s", libc.name, libcKind, program.Interpreter)
+	}
 	return notStarted(program, program.Interpreter, refusal{reason, fix}), nil
 }
 

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"flag"
 	"fmt"
@@ -9,22 +10,25 @@ import (
 
 	"rules_elfcheck/analyzer"
 	"rules_elfcheck/analyzer/baseline"
+	"rules_elfcheck/analyzer/report"
 	"rules_elfcheck/internal/flags"
 )
 
-const usage = `elfcheck tells whether ELF files will load, why not, and what cures it. It runs nothing.
+const usage = `elfcheck tells whether ELF files will load, why not, and what fixes it. It runs nothing.
 
 Usage:
   elfcheck [flags] PATH...           files, folders, wheels, a virtualenv, a Python installation
   elfcheck why SYMBOL [flags] FILE   trace one symbol, or one library, through the process
 
 Flags, before or after the paths:
-  --host FILE          the program that loads the libraries
+  --host FILE          a program that loads the libraries; repeatable
   --sysroot DIR        where / is, for another machine or system
   --library-path DIR   as LD_LIBRARY_PATH; repeatable
   --preload FILE       as LD_PRELOAD; repeatable
-  --runtime FILE       an archive or library to try first as a cure; repeatable
+  --runtime FILE       an archive or library to try first as a provider; repeatable
   --allow GLOB         a symbol or library to accept; repeatable
+  --exclude GLOB       paths to leave out of a scan; repeatable
+  --fail-on KIND       make errors of the warnings of a kind, or of all; repeatable
   --max-glibc 2.28     the newest version of glibc that a file may need
   --baseline FILE      fail only on findings that FILE does not list
   --update-baseline    add today's errors to the baseline
@@ -44,8 +48,9 @@ Exit status: 0 if everything loads, 1 if something will not, 2 if it could not t
 
 type options struct {
 	paths                                  []string
-	why, host, sysroot, maxGlibc, format   string
+	why, sysroot, maxGlibc, format         string
 	libraryPath, preloads, runtimes, allow flags.List
+	hosts, failOn, exclude                 flags.List
 	baseline                               baseline.Flags
 	version                                bool
 }
@@ -54,7 +59,9 @@ func parseOptions(arguments []string) (*options, error) {
 	o := &options{}
 	set := flag.NewFlagSet("elfcheck", flag.ContinueOnError)
 	set.SetOutput(io.Discard)
-	set.StringVar(&o.host, "host", "", "")
+	set.Var(&o.hosts, "host", "")
+	set.Var(&o.failOn, "fail-on", "")
+	set.Var(&o.exclude, "exclude", "")
 	set.StringVar(&o.sysroot, "sysroot", "", "")
 	set.StringVar(&o.maxGlibc, "max-glibc", "", "")
 	set.StringVar(&o.format, "format", "text", "")
@@ -87,9 +94,16 @@ func (o *options) check() error {
 	if err := analyzer.CheckRelease(o.maxGlibc); o.maxGlibc != "" && err != nil {
 		return fmt.Errorf("--max-glibc %s: %w", o.maxGlibc, err)
 	}
-	for _, glob := range o.allow {
+	if err := report.CheckKinds(o.failOn); err != nil {
+		return fmt.Errorf("--fail-on: %w", err)
+	}
+	return cmp.Or(checkGlobs("--allow", o.allow), checkGlobs("--exclude", o.exclude))
+}
+
+func checkGlobs(flag string, globs []string) error {
+	for _, glob := range globs {
 		if err := analyzer.CheckGlob(glob); err != nil {
-			return fmt.Errorf("--allow: %w", err)
+			return fmt.Errorf("%s: %w", flag, err)
 		}
 	}
 	return nil

@@ -39,7 +39,7 @@ func (o *options) request() (analyzer.Request, error) {
 	machine := filetree.HostFS{}
 	request := analyzer.Request{
 		Root: machine, WorkingFolder: filetree.Path{Tree: machine, Name: "."},
-		FindRuntimes: true, KeepMapped: true, Allow: o.allow, MaxGlibc: o.maxGlibc, AllBuiltins: o.baseline.Path != "",
+		FindRuntimes: true, KeepMapped: true, Allow: o.allow, MaxGlibc: o.maxGlibc, Exclude: o.exclude, FailOn: o.failOn,
 		Hints: analyzer.Hints{
 			Host:        "name that program with --host",
 			Python:      "name the interpreter with --host",
@@ -54,19 +54,17 @@ func (o *options) request() (analyzer.Request, error) {
 			return request, fmt.Errorf("--sysroot %s: no such folder", o.sysroot)
 		}
 		l.sysroot = filetree.NewSysroot(machine, o.sysroot)
-		request.Root = l.sysroot
+		request.Root, request.RootIsWhole = l.sysroot, true
 	}
 	for _, name := range o.paths {
-		input := l.typed(name)
-		if l.sysroot != nil && !input.Exists() {
-			input = l.setting(name)
-		}
-		request.Inputs = append(request.Inputs, analyzer.Input{Path: input})
+		request.Inputs = append(request.Inputs, analyzer.Input{Path: l.setting(name)})
 	}
-	if o.host != "" {
-		if request.Host = l.setting(o.host); !request.Host.Exists() {
-			return request, fmt.Errorf("--host %s: no such file", o.host)
+	for _, name := range o.hosts {
+		host := l.setting(name)
+		if !host.Exists() {
+			return request, fmt.Errorf("--host %s: no such file", name)
 		}
+		request.Hosts = append(request.Hosts, host)
 	}
 	for _, list := range o.libraryPath {
 		for _, folder := range strings.Split(list, ":") {

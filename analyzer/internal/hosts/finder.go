@@ -1,22 +1,16 @@
 package hosts
 
 import (
-	"debug/elf"
+	"cmp"
 	"errors"
-	"fmt"
 	"slices"
-	"strings"
 
 	"rules_elfcheck/analyzer/internal/inputs"
 	"rules_elfcheck/analyzer/internal/python"
-	"rules_elfcheck/internal/elffile"
 	"rules_elfcheck/internal/filetree"
 	"rules_elfcheck/internal/loader"
 	"rules_elfcheck/internal/memo"
 )
-
-// ErrNotNative says that a scan met a file that no loader would be given, such as a script or an object file.
-var ErrNotNative = errors.New("it is no program and no library")
 
 // A Finder loads files into their hosts. It is safe for concurrent use.
 type Finder struct {
@@ -27,6 +21,9 @@ type Finder struct {
 
 	systems      memo.Map[*inputs.Root, *loader.System]
 	interpreters memo.Map[*loader.Process, *python.Interpreter]
+	nodeVersions memo.Map[*loader.Process, int]
+	// variants says, of a group of prebuilt files, whether one is for this system.
+	variants memo.Map[string, bool]
 	// pythonRoot is where Request.Python runs.
 	pythonRoot *inputs.Root
 }
@@ -45,39 +42,10 @@ func NewFinder(request *inputs.Request, survey *Survey) *Finder {
 func (f *Finder) System(root *inputs.Root) *loader.System {
 	return f.systems.Get(root, func(root *inputs.Root) *loader.System {
 		return &loader.System{
-			Files: &f.Files, Root: root.Tree, WorkingFolder: root.WorkingFolder,
+			Files: &f.Files, Root: root.Tree, IsWhole: root.IsWhole, WorkingFolder: root.WorkingFolder,
 			LibraryPath: root.LibraryPath, Preloads: root.Preloads, Toolchain: root.Toolchain,
 		}
 	})
-}
-
-func (f *Finder) open(input *inputs.File) (*loader.File, error) {
-	if input.Err != nil {
-		return nil, input.Err
-	}
-	if input.Origin == inputs.Found && !strings.Contains(input.Path.Base(), ".so") {
-		head, err := input.Path.Tree.Head(input.Path.Name, make([]byte, len(elf.ELFMAG)))
-		if err != nil {
-			return nil, err
-		}
-		if !elffile.IsELF(head) {
-			return nil, ErrNotNative
-		}
-	}
-	if input.Info != nil {
-		f.Files.Preopen(input.Path, *input.Info)
-	}
-	file, err := f.Files.OpenELF(input.Path)
-	if errors.Is(err, elffile.ErrNotELF) && input.Origin != inputs.Named {
-		return nil, ErrNotNative
-	}
-	if err != nil {
-		return nil, err
-	}
-	if isLinked := file.Type == elf.ET_DYN || file.Type == elf.ET_EXEC; input.Origin == inputs.Found && (!isLinked || file.DebugOnly) {
-		return nil, ErrNotNative
-	}
-	return file, nil
 }
 
 // Load starts a program, or opens a library in the host that the request or the file's own place gives it.
@@ -121,28 +89,23 @@ func (f *Finder) openInHost(s *Subject, libcKind loader.LibcKind) error {
 	if err != nil {
 		return err
 	}
+	return s.openIn(host)
+}
+
+func (s *Subject) openIn(host *loader.Process) (err error) {
 	if s.Process = host.Open(s.Path); len(s.Process.Problems) > 0 && loader.Compatible(s.ELF.Header, host.Libc.File.Header) {
 		_, err = s.ELF.References(host.Libc.Kind)
 	}
-	return err
-}
-
-// hostOpens reports whether the user asks if the host can dlopen this very executable.
-func (f *Finder) hostOpens(s *Subject) bool {
-	if s.Origin != inputs.Named || f.Request.Host.IsZero() {
-		return false
-	}
-	host, _ := f.Files.Open(f.Request.Host)
-	return host != s.ELF
+	return cmp.Or(host.Err, s.Process.Err, err)
 }
 
 // hostOf starts the program that will dlopen the subject.
 func (f *Finder) hostOf(s *Subject, libcKind loader.LibcKind) (*loader.Process, error) {
 	host := f.ownInterpreter(s)
-	if host == nil && !f.Request.Host.IsZero() {
+	if host == nil {
 		var err error
-		if host, err = f.Start(s.Root, f.Request.Host); err != nil {
-			return nil, fmt.Errorf("its host %s: %w", f.Request.Host, err)
+		if host, err = f.namedHost(s); err != nil {
+			return nil, err
 		}
 	}
 	if host == nil && !f.Request.Python.IsZero() && (s.IsExtension() || s.IsHelper()) {

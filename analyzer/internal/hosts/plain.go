@@ -1,12 +1,12 @@
 package hosts
 
 import (
-	"errors"
+	"fmt"
 
 	"rules_elfcheck/internal/loader"
 )
 
-var errForAndroid = errors.New("it is for Android, whose loader cannot be judged")
+var errForAndroid = fmt.Errorf("it is for Android: %w", loader.ErrUnknownLoader)
 
 func isForMusl(object *loader.Object) bool {
 	kind, _ := loader.LibcKindOf(object.File.File)

@@ -61,6 +61,12 @@ func (k *PluginKind) IsNamedBy(reference loader.Reference) bool {
 	return reference.Version == nil && prefix.Any(reference.Name.Text, k.apiPrefixes...)
 }
 
+// IsPlugin reports whether an object offers itself to such a host, by an entry symbol or from a constructor.
+func (k *PluginKind) IsPlugin(object *loader.Object) bool {
+	references, _ := object.References(loader.Glibc)
+	return slices.ContainsFunc(references, k.isRegistrar) || len(k.Entries(object.File)) > 0
+}
+
 func (k *PluginKind) isRegistrar(reference loader.Reference) bool {
 	return prefix.Any(reference.Name.Text, k.registrars...)
 }

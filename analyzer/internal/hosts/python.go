@@ -12,7 +12,7 @@ import (
 // ownInterpreter returns that of the installation or virtualenv which holds the subject.
 func (f *Finder) ownInterpreter(s *Subject) *loader.Process {
 	site, installed := python.InstalledSite(s.Path)
-	if !installed || s.Origin == inputs.Linked || s.Origin == inputs.Data || !f.Request.Host.IsZero() && !s.InEnvironment {
+	if !installed || s.Origin == inputs.Linked || s.Origin == inputs.Data || len(f.Request.Hosts) > 0 && !s.InEnvironment {
 		return nil
 	}
 	name, _ := python.ParseFileName(s.Path)

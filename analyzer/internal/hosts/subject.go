@@ -41,9 +41,9 @@ func (s *Subject) IsExtension() bool { return s.Plugin == Python }
 // Site returns the folder on sys.path that Python would import the file from.
 func (s *Subject) Site() python.Site { return python.SiteOf(s.Path) }
 
-// IsHelper tells a file that Python code may load in its own way, or never.
+// IsHelper tells a library that Python code may load in its own way, or never.
 func (s *Subject) IsHelper() bool {
-	return !s.IsExtension() && s.Origin != inputs.Named && s.Origin != inputs.Linked && s.IsForPython()
+	return !s.IsExtension() && s.Origin != inputs.Named && s.Origin != inputs.Linked && !loader.IsProgram(s.ELF, s.Path.Base()) && s.IsForPython()
 }
 
 // hostIsCheckedApart reports whether the host is a target of the same build, with a report of its own.
@@ -57,6 +57,11 @@ func (s *Subject) Problems() []loader.Problem {
 		return s.Process.Problems
 	}
 	return slices.Concat(s.Process.Host.Problems, s.Process.Problems)
+}
+
+// LacksLibrary reports whether a library could not be loaded, so that what it defines is not known.
+func (s *Subject) LacksLibrary() bool {
+	return slices.ContainsFunc(s.Process.Problems, func(problem loader.Problem) bool { return problem.Library != "" && problem.Version == nil })
 }
 
 // AbsentFromHost returns the libraries that the host lacks, where that is not among Problems.

@@ -17,6 +17,8 @@ var ErrPostponed = errors.New("its host is not known yet")
 type Survey struct {
 	Files []inputs.File
 
+	variantGroups func() map[string][]*inputs.File
+
 	mutex     sync.Mutex
 	isLast    bool
 	postponed []int
@@ -25,7 +27,10 @@ type Survey struct {
 
 // NewSurvey starts with nothing known.
 func NewSurvey(files []inputs.File) *Survey {
-	return &Survey{Files: files, linked: map[filetree.ID]bool{}}
+	return &Survey{
+		Files: files, linked: map[filetree.ID]bool{},
+		variantGroups: sync.OnceValue(func() map[string][]*inputs.File { return groupVariants(files) }),
+	}
 }
 
 // Rounds yields the indexes of all files, and then of those that Place postponed.
@@ -46,6 +51,9 @@ func (v *Survey) Rounds() iter.Seq[[]int] {
 // Place loads a file of the survey into the process that it will be loaded into.
 func (f *Finder) Place(index int) (*Subject, error) {
 	v := f.Survey
+	if err := f.checkVariant(&v.Files[index]); err != nil {
+		return nil, err
+	}
 	s, err := f.Load(&v.Files[index])
 	if err != nil || !s.IsExtension() && !s.IsHelper() {
 		return s, err

@@ -1,6 +1,7 @@
 package inputs
 
 import (
+	"path"
 	"strings"
 
 	"rules_elfcheck/analyzer/internal/python"
@@ -13,18 +14,22 @@ type Root struct {
 	// Tree resolves absolute paths, and WorkingFolder relative ones.
 	Tree          filetree.Tree
 	WorkingFolder filetree.Path
-	LibraryPath   []filetree.Path
-	Preloads      []loader.Preload
-	Toolchain     loader.Toolchain
+	// IsWhole says that the tree is all of a system other than this machine, so what it lacks will be lacking.
+	IsWhole     bool
+	LibraryPath []filetree.Path
+	Preloads    []loader.Preload
+	Toolchain   loader.Toolchain
 }
 
 // A File is one file to check.
 type File struct {
 	Input
 	Root *Root
+	// Top is the folder whose scan found the file, or the top of a root in that folder.
+	Top filetree.Path
 	// Info is set where the file's type is known already.
 	Info *filetree.Info
-	// Err is why a folder or an archive could not be listed.
+	// Err is why a folder or an archive could not be listed, or a symlink followed.
 	Err error
 	// InEnvironment marks a file of a Python environment that the user named as a whole.
 	InEnvironment bool
@@ -34,13 +39,21 @@ type File struct {
 // DefaultRoot returns the root of the files that bring none of their own. Its first call must not be concurrent.
 func (r *Request) DefaultRoot() *Root {
 	if r.root == nil {
-		r.root = &Root{Tree: r.Root, WorkingFolder: r.WorkingFolder, LibraryPath: r.LibraryPath, Preloads: r.Preloads, Toolchain: r.Toolchain}
+		r.root = &Root{Tree: r.Root, IsWhole: r.RootIsWhole, WorkingFolder: r.WorkingFolder, LibraryPath: r.LibraryPath, Preloads: r.Preloads, Toolchain: r.Toolchain}
 	}
 	return r.root
 }
 
 // FileOf takes an input for a single file in the default root.
 func (r *Request) FileOf(input Input) File { return File{Input: input, Root: r.DefaultRoot()} }
+
+// PathInRoot returns the file's name in its root, unless that is this machine.
+func (f *File) PathInRoot() string {
+	if f.Root.IsWhole && f.Path.Tree == f.Root.Tree {
+		return path.Clean(f.Path.Name)
+	}
+	return ""
+}
 
 // IsForPython reports whether only Python code would load the file.
 func (f *File) IsForPython() bool {

@@ -1,7 +1,6 @@
 package inputs
 
 import (
-	"path"
 	"strings"
 
 	"rules_elfcheck/analyzer/internal/python"
@@ -11,14 +10,15 @@ import (
 
 // A List holds the files that folders and wheels stand for.
 type List struct {
-	Files  []File
-	wheels []*filetree.Wheel
+	request *Request
+	Files   []File
+	wheels  []*filetree.Wheel
 }
 
 // Expand lists the files that the inputs of a request stand for.
 func Expand(request *Request) *List {
 	inputs := request.Inputs
-	list := &List{Files: make([]File, 0, len(inputs))}
+	list := &List{request: request, Files: make([]File, 0, len(inputs))}
 	infos := make([]*filetree.Info, len(inputs))
 	parallel.For(len(inputs), func(i int) {
 		if info, err := inputs[i].Path.Tree.Stat(inputs[i].Path.Name); err == nil {
@@ -28,6 +28,7 @@ func Expand(request *Request) *List {
 	for i := range inputs {
 		input := request.FileOf(inputs[i])
 		switch {
+		case len(request.Exclude) > 0 && request.excludes(input.Path, input.Path.Base()):
 		case infos[i] != nil && infos[i].Type.IsDir():
 			input.InEnvironment = input.Origin == Named && python.IsEnvironment(input.Path)
 			list.addFolder(input)
@@ -48,7 +49,7 @@ func (l *List) addWheelsIn(folder File) {
 		return
 	}
 	for _, wheel := range filetree.Glob(folder.Path, "*.whl") {
-		if !wheel.IsDir() {
+		if !wheel.IsDir() && !l.request.excludes(wheel, wheel.Base()) {
 			l.addWheel(File{Input: Input{Path: wheel}, Root: folder.Root})
 		}
 	}
@@ -64,47 +65,6 @@ func (l *List) addWheel(input File) {
 	l.wheels = append(l.wheels, wheel)
 	input.Path, input.ForPython, input.InWheel = wheel.Top(), true, true
 	l.addFolder(input)
-}
-
-func (l *List) addFolder(folder File) {
-	each := folder
-	each.ForPython = each.ForPython || each.InEnvironment
-	if each.Origin == Named {
-		each.Origin = Found
-	}
-	filetree.Walker{
-		Enter: func(name string) bool { return name != "__pycache__" && name != ".git" && name != "terminfo" },
-		Visit: func(file filetree.Path, isSymlink bool) {
-			if mayBeLinked(file.Base()) && (!isSymlink || !isAlias(file)) {
-				each.Path = file
-				l.Files = append(l.Files, each)
-			}
-		},
-		Fail: func(folder filetree.Path, err error) {
-			l.Files = append(l.Files, File{Input: Input{Path: folder}, Root: each.Root, Err: err})
-		},
-	}.Walk(folder.Path)
-}
-
-// mayBeLinked spares opening the sources and build leftovers that make up most of a tree.
-func mayBeLinked(name string) bool {
-	switch path.Ext(name) {
-	case ".py", ".pyc", ".pyi", ".pyx", ".pxd", ".c", ".cc", ".cpp", ".h", ".hpp", ".txt", ".json", ".html", ".gz",
-		".md", ".rst", ".csv", ".xml", ".yaml", ".js", ".css", ".png", ".svg", ".mo", ".pc", ".cmake", ".tcl",
-		".o", ".a", ".ko", ".debug":
-		return false
-	}
-	return true
-}
-
-// isAlias reports whether a symlink is another name for a file of the same folder, such as
-// libz.so for libz.so.1.2. It has the same $ORIGIN, and so the same fate. To Python, its name counts.
-func isAlias(link filetree.Path) bool {
-	if name, ok := python.ParseFileName(link); ok && (name.IsTagged() || !strings.HasPrefix(name.Module, "lib")) {
-		return false
-	}
-	target, err := link.Tree.Readlink(link.Name)
-	return err == nil && !strings.Contains(target, "/")
 }
 
 // Close releases the archives.

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"path"
-	"strings"
 
 	"rules_elfcheck/internal/filetree"
 	"rules_elfcheck/internal/loader"
@@ -19,7 +18,7 @@ type Origin int
 const (
 	// Named is a file, folder or wheel that the user gave.
 	Named Origin = iota
-	// Found is a file in a folder or a wheel. One that is not a linked ELF file is passed over.
+	// Found is a file in a folder or a wheel. Only its name or its content says that it is native code.
 	Found
 	// Linked is the output of a link. It may yet be renamed.
 	Linked
@@ -59,9 +58,11 @@ type Request struct {
 	LibraryPath   []filetree.Path
 	Preloads      []loader.Preload
 	Toolchain     loader.Toolchain
+	// RootIsWhole says that Root is all of the system that the files will run on, and is not this machine.
+	RootIsWhole bool
 
-	// Host is the program that loads the libraries.
-	Host filetree.Path
+	// Hosts are the programs that load the libraries. Each library is checked in the one that fits it best.
+	Hosts []filetree.Path
 	// Python is the host of the extension modules that it could load. It runs in PythonRoot, if that is set.
 	Python     filetree.Path
 	PythonRoot filetree.Tree
@@ -78,9 +79,10 @@ type Request struct {
 	Allow []string
 	// MaxGlibc is the newest release that files may need, such as "2.28".
 	MaxGlibc string
-	// AllBuiltins reports a missing builtin even where a missing library fails the load first,
-	// since a baseline may accept that library.
-	AllBuiltins bool
+	// Exclude holds globs of the paths to leave out.
+	Exclude []string
+	// FailOn holds the kinds of finding whose warnings count as errors, or "all".
+	FailOn []string
 
 	Hints Hints
 	// Progress, if set, is called from any goroutine as files are finished.
@@ -114,11 +116,9 @@ func CheckRelease(release string) error {
 
 // Allows reports whether any of a thing's names is accepted.
 func (r *Request) Allows(names ...string) bool {
-	// A slash is nothing special in a symbol, and a library is the same under any folder.
-	unslash := func(text string) string { return strings.ReplaceAll(text, "/", "\x00") }
 	for _, glob := range r.Allow {
 		for _, name := range names {
-			if matched, _ := path.Match(unslash(glob), unslash(name)); name != "" && (matched || glob == name) {
+			if name != "" && matchText(glob, name) {
 				return true
 			}
 		}

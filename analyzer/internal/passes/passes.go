@@ -15,6 +15,7 @@ var all = []func(*pass){
 	checkGlibcFloor,
 	checkPythonSuffix,
 	checkPythonInit,
+	checkNodeAddon,
 	// This one comes last: it may add very many findings, and reserves exactly the room for them.
 	checkSymbols,
 }

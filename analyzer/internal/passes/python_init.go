@@ -23,8 +23,7 @@ const (
 func checkPythonInit(p *pass) {
 	name, isModule := p.ModuleFileName()
 	// The function may be in a library that could not be loaded.
-	lacksLibrary := func(problem loader.Problem) bool { return problem.Library != "" && problem.Version == nil }
-	if !isModule || slices.ContainsFunc(p.Process.Problems, lacksLibrary) {
+	if !isModule || p.LacksLibrary() {
 		return
 	}
 	function, hook := name.InitSymbols()

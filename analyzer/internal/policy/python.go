@@ -19,7 +19,7 @@ func isInUnopenedModule(c *check, f finding.Finding) bool {
 
 func isMeantForOtherPython(c *check, f finding.Finding) bool {
 	return f.Kind == report.PythonSuffix &&
-		(c.Origin != inputs.Named && c.Interpreter.OpensTwinOf(c.Path) || c.Origin == inputs.Linked && c.Request.Host.IsZero())
+		(c.Origin != inputs.Named && c.Interpreter.OpensTwinOf(c.Path) || c.Origin == inputs.Linked && len(c.Request.Hosts) == 0)
 }
 
 func summarizeOtherPython(c *check, _ []string) (message, advice string) {

@@ -34,7 +34,7 @@ func isMissingBuiltin(c *check, f finding.Finding) bool {
 }
 
 func isExplainedByLibrary(c *check, f finding.Finding) bool {
-	return f.Kind == report.UnresolvedSymbol && c.absent.isError && !(c.Request.AllBuiltins && isMissingBuiltin(c, f))
+	return f.Kind == report.UnresolvedSymbol && c.absent.isError && !isMissingBuiltin(c, f)
 }
 
 func isAPI(c *check, f finding.Finding) bool {

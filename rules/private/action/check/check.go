@@ -77,8 +77,8 @@ func (c *check) analyze() *report.Report {
 	}
 	for len(inputs) > 0 {
 		host := inputs[0].host
-		if request.Host, request.Inputs = (filetree.Path{}), nil; host != "" {
-			request.Host = c.layout.InOutputTree(host)
+		if request.Hosts, request.Inputs = nil, nil; host != "" {
+			request.Hosts = []filetree.Path{c.layout.InOutputTree(host)}
 		}
 		inputs = slices.DeleteFunc(inputs, func(input hostedInput) bool {
 			if input.host == host {

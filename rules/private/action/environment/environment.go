@@ -117,7 +117,7 @@ func (e *Environment) root(folder string) filetree.Tree {
 func (e *Environment) Request() analyzer.Request {
 	request := analyzer.Request{
 		Root: e.Machine, Toolchain: loader.Toolchain{Interpreter: e.Toolchain.Interpreter},
-		Allow: e.Config.Allow, MaxGlibc: e.Config.MaxGlibc, Instrumented: e.instrumented, AllBuiltins: true,
+		Allow: e.Config.Allow, MaxGlibc: e.Config.MaxGlibc, Instrumented: e.instrumented,
 		Hints: analyzer.Hints{
 			Host:        "name that program in `hosts` of elfcheck_config",
 			Python:      "name the interpreter in `python` of elfcheck_config",

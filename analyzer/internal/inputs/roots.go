@@ -1,0 +1,84 @@
+package inputs
+
+import (
+	"slices"
+	"strings"
+
+	"rules_elfcheck/internal/filetree"
+	"rules_elfcheck/internal/loader"
+	"rules_elfcheck/internal/prefix"
+)
+
+// A nestedRoot is a folder of a scan that has a loader of its own, such as an unpacked image or a cross compiler's sysroot.
+type nestedRoot struct {
+	// top is the folder's name in the scanned tree, with a slash at its end.
+	top  string
+	root *Root
+}
+
+// findRoots returns the roots that the loaders among some entries belong to, the innermost first.
+func findRoots(outer *Root, entries []entry) []nestedRoot {
+	var roots []nestedRoot
+	for _, e := range entries {
+		name := e.Base()
+		if e.Tree != outer.Tree || !prefix.Any(name, "ld-", "ld.", "ld64.") {
+			continue
+		}
+		interpreter, isLoader := loader.UsualInterpreter(name)
+		if !isLoader {
+			continue
+		}
+		// On most systems /lib and /lib64 lead into /usr, and the file may lie one folder further down.
+		for top, depth := e.Dir(), 0; depth < 3 && top.Name != "/" && top.Name != "."; depth++ {
+			if top = top.Dir(); !hasOwnLoader(top, interpreter) {
+				continue
+			}
+			// /usr is no root of its own where it lies in one.
+			if top.Base() == "usr" && leadsToSame(top.Dir(), top, interpreter) {
+				continue
+			}
+			if name := strings.TrimSuffix(top.Name, "/") + "/"; !slices.ContainsFunc(roots, func(r nestedRoot) bool { return r.top == name }) {
+				roots = append(roots, nestedRoot{name, outer.below(top)})
+			}
+		}
+	}
+	slices.SortStableFunc(roots, func(a, b nestedRoot) int { return len(b.top) - len(a.top) })
+	return roots
+}
+
+func loaderFolder(top filetree.Path, interpreter string) (filetree.Path, filetree.Info, error) {
+	folder := filetree.Path{Tree: filetree.NewSysroot(top.Tree, top.Name), Name: interpreter}.Dir()
+	info, err := folder.Tree.Stat(folder.Name)
+	return folder, info, err
+}
+
+func leadsToSame(a, b filetree.Path, interpreter string) bool {
+	_, first, err := loaderFolder(a, interpreter)
+	_, second, _ := loaderFolder(b, interpreter)
+	return err == nil && first.ID == second.ID
+}
+
+// hasOwnLoader counts a link that dangles too: the folder is then a broken root, and no part of the outer one.
+func hasOwnLoader(top filetree.Path, interpreter string) bool {
+	folder, _, err := loaderFolder(top, interpreter)
+	if err != nil || leadsToSame(filetree.Path{Tree: top.Tree, Name: "/"}, top, interpreter) {
+		return false
+	}
+	_, err = folder.Tree.Readlink(interpreter)
+	return !filetree.IsAbsent(err)
+}
+
+func (r *Root) below(top filetree.Path) *Root {
+	tree := filetree.NewSysroot(top.Tree, top.Name)
+	return &Root{Tree: tree, IsWhole: true, WorkingFolder: filetree.Path{Tree: tree, Name: "/"}, LibraryPath: r.LibraryPath, Preloads: r.Preloads}
+}
+
+// enter names a path of the scanned tree as the innermost root around it does.
+func enter(roots []nestedRoot, outer *Root, file filetree.Path) (filetree.Path, *Root) {
+	for _, nested := range roots {
+		if inside, ok := strings.CutPrefix(file.Name, nested.top); ok {
+			return filetree.Path{Tree: nested.root.Tree, Name: "/" + inside}, nested.root
+		}
+	}
+	return file, outer
+}
