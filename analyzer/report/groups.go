@@ -32,7 +32,7 @@ type cause struct {
 	target                                       string
 	kind                                         Kind
 	severity                                     Severity
-	isPromoted                                   bool
+	isPromoted, isLazy                           bool
 	symbol, version, library, provider, sentence string
 	// reason keeps apart findings whose evidence differs, unless the library or version explains them all.
 	reason string
@@ -40,7 +40,7 @@ type cause struct {
 
 func causeOf(file *File, f *Finding) cause {
 	c := cause{
-		target: cmp.Or(file.Label, file.Holder), kind: f.Kind, severity: f.Severity, isPromoted: f.Promoted,
+		target: cmp.Or(file.Label, file.Holder), kind: f.Kind, severity: f.Severity, isPromoted: f.Promoted, isLazy: f.Lazy,
 		symbol: f.Symbol, version: f.Version, library: f.Library, provider: first(f.Providers).Library,
 	}
 	if f.Kind != UnresolvedSymbol {

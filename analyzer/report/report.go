@@ -69,6 +69,8 @@ type Finding struct {
 	Baselined bool `json:"baselined,omitempty"`
 	// Promoted marks a warning that the request made an error.
 	Promoted bool `json:"promoted,omitempty"`
+	// Lazy marks an undefined symbol of a program that starts, and dies when it first calls that function.
+	Lazy bool `json:"lazy,omitempty"`
 
 	Symbol    string `json:"symbol,omitempty"`
 	Demangled string `json:"demangled,omitempty"`

@@ -58,6 +58,8 @@ func Headline(file *File, f *Finding) string {
 // verdict says what a finding means for a number of files.
 func verdict(f *Finding, files int) string {
 	switch info := f.Kind.info(); {
+	case f.Lazy:
+		return "will start, and die at the first call"
 	case f.isCertainFailure():
 		return "will not load"
 	case info.one == "":

@@ -26,6 +26,8 @@ type File struct {
 	HasStackHeader, ExecutableStack bool
 	// TLSSize and TLSAlign come from PT_TLS.
 	TLSSize, TLSAlign uint64
+	// X86Level is the level that the property note asks for, such as 4 for x86-64-v4, or 0.
+	X86Level int
 
 	loads             []segment
 	properties, relro segment
@@ -103,6 +105,7 @@ func (f *File) readSegments() (dynamic segment, err error) {
 	if len(f.loads) == 0 {
 		return dynamic, damaged("e_phnum", "counts no PT_LOAD segment")
 	}
+	f.X86Level = f.readX86Level()
 	f.HasDynamic = dynamic.fileSize > 0
 	f.DebugOnly = !f.HasDynamic && (lacksCode || dynamic.kind == elf.PT_DYNAMIC)
 	return dynamic, nil

@@ -27,6 +27,9 @@ func NewName(text []byte) Name {
 
 func (n Name) String() string { return string(n.Text) }
 
+// Hash returns the name's hash for DT_GNU_HASH.
+func (n Name) Hash() uint32 { return n.hash }
+
 func (n Name) sysvHash() uint32 {
 	var hash uint32
 	for _, c := range n.Text {
@@ -199,18 +202,23 @@ func (f *File) Exports() iter.Seq2[[]byte, Symbol] {
 	}
 }
 
-// Imports reports whether the file has an undefined symbol of that name, weak ones aside.
-func (f *File) Imports(name string) bool {
+// FirstImport returns the first of the file's undefined symbols, weak ones aside, that has one of the names.
+func (f *File) FirstImport(names ...string) string {
 	// A GNU hash table has the undefined symbols before those that it covers.
-	end, text := f.gnuHash.firstSymbol, []byte(name)
+	end := f.gnuHash.firstSymbol
 	if len(f.gnuHash.buckets) == 0 {
 		_, end = f.hashedRange()
 	}
 	for index := uint32(1); index < end; index++ {
 		symbol, ok := f.Symbol(index)
-		if !ok || !symbol.Defined() && symbol.Binding() == elf.STB_GLOBAL && f.strings.holds(symbol.name, text) {
-			return ok
+		if !ok {
+			break
+		}
+		for _, name := range names {
+			if f.strings[symbol.name] == name[0] && f.strings.holds(symbol.name, []byte(name)) && !symbol.Defined() && symbol.Binding() == elf.STB_GLOBAL {
+				return name
+			}
 		}
 	}
-	return false
+	return ""
 }

@@ -29,8 +29,7 @@ func (f *File) NeedsIndirectExternAccess() bool {
 	return f.property(property1Needed)&1 != 0
 }
 
-// X86Level returns the level of x86-64 that the property note asks for, such as 4 for x86-64-v4, or 0.
-func (f *File) X86Level() int {
+func (f *File) readX86Level() int {
 	const isa1Needed = 0xc0008002
 	if f.Machine != elf.EM_X86_64 && f.Machine != elf.EM_386 {
 		return 0

@@ -23,6 +23,9 @@ func (s Symbol) Binding() elf.SymBind { return elf.ST_BIND(uint8(s.attributes)) 
 // Type returns the symbol's type.
 func (s Symbol) Type() elf.SymType { return elf.ST_TYPE(uint8(s.attributes)) }
 
+// IsFunction reports whether the symbol is a plain function.
+func (s Symbol) IsFunction() bool { return s.Type() == elf.STT_FUNC }
+
 // Defined reports whether the file itself holds the symbol.
 func (s Symbol) Defined() bool { return s.Section != elf.SHN_UNDEF }
 

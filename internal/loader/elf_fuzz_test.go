@@ -53,9 +53,8 @@ func FuzzELF(f *testing.F) {
 		parsed.NeedsIndirectExternAccess()
 		defaultFolders(parsed)
 		readRelease(&File{File: parsed}, Glibc)
-		parsed.X86Level()
 		parsed.FitsPages(1 << 16)
-		parsed.Imports("puts")
+		parsed.FirstImport("puts")
 		for index := range parsed.Variables() {
 			parsed.Variable(index)
 		}

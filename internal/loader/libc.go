@@ -160,6 +160,9 @@ func formatRelease(numbers []int) string {
 	return strings.ReplaceAll(strings.Trim(fmt.Sprint(numbers), "[]"), " ", ".")
 }
 
+// ChecksAlignment reports whether the loader holds each segment to its p_align, as glibc does before 2.35.
+func (l *Libc) ChecksAlignment() bool { return l.hasMessage("address/offset not properly aligned") }
+
 // hasMessage tells whether the loader makes a check by its error message. The release does not tell,
 // since distributions backport: Red Hat's 2.28 refuses a PIE, as glibc does from 2.30.
 func (l *Libc) hasMessage(text string) bool { return l.messages.Get(text, l.File.Spells) }

@@ -99,7 +99,7 @@ func (p *Process) refuseAsGlibc(file *File) refusal {
 		return refusal{fmt.Sprintf("it is for another operating system (%s, ABI version %d)", file.OSABI, file.ABIVersion), "build it for Linux"}
 	case file.IsOffPage():
 		return offPage
-	case file.IsOffAlignment() && p.Libc.hasMessage("address/offset not properly aligned"):
+	case file.IsOffAlignment() && p.Libc.ChecksAlignment():
 		return refusal{"a PT_LOAD segment is off its p_align, which glibc refuses before 2.35", FixLayout}
 	case file.Type == elf.ET_EXEC, file.Flags1&elf.DF_1_PIE != 0 && p.Libc.hasMessage("load position-independent executable"):
 		return refusal{"it is an executable, which glibc does not load as a library", "link it with -shared"}

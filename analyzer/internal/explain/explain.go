@@ -19,9 +19,11 @@ import (
 
 // An Explainer holds what it has read for earlier files. It is safe for concurrent use.
 type Explainer struct {
-	finder   *hosts.Finder
-	catalogs memo.Map[*loader.Libc, *runtimes.Catalog]
-	cSources memo.Map[filetree.Path, map[string]bool]
+	finder            *hosts.Finder
+	catalogs          memo.Map[*loader.Libc, *runtimes.Catalog]
+	cSources          memo.Map[filetree.Path, map[string]bool]
+	configuredFolders memo.Map[filetree.Tree, []filetree.Path]
+	libraryNames      memo.Map[filetree.Path, []string]
 }
 
 // New returns an Explainer for the subjects of one Finder.
@@ -45,6 +47,7 @@ func (e *Explainer) Explain(subject *hosts.Subject, found *finding.List) {
 	if len(aboutSymbols) > 0 {
 		x.explainSymbols(aboutSymbols)
 	}
+	x.diagnose(found)
 }
 
 // explainSymbols reads each source of evidence once for all the findings.

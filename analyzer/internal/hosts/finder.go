@@ -52,7 +52,7 @@ func (f *Finder) System(root *inputs.Root) *loader.System {
 func (f *Finder) Load(input *inputs.File) (*Subject, error) {
 	file, err := f.open(input)
 	if err != nil {
-		return nil, err
+		return f.loadScript(input, err)
 	}
 	s := &Subject{File: input, Request: f.Request, ELF: file}
 	s.IsCopy = slices.ContainsFunc(input.Originals, func(path filetree.Path) bool {

@@ -6,6 +6,7 @@ import (
 
 	"rules_elfcheck/analyzer/internal/inputs"
 	"rules_elfcheck/internal/elffile"
+	"rules_elfcheck/internal/execve"
 	"rules_elfcheck/internal/loader"
 )
 
@@ -27,6 +28,9 @@ func (f *Finder) open(input *inputs.File) (*loader.File, error) {
 		head, err := input.Path.Tree.Head(input.Path.Name, make([]byte, len(elf.ELFMAG)))
 		if err != nil {
 			return nil, err
+		}
+		if execve.IsScript(head) {
+			return nil, errShebang
 		}
 		if !elffile.IsELF(head) {
 			return nil, ErrNotNative

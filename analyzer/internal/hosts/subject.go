@@ -6,6 +6,7 @@ import (
 
 	"rules_elfcheck/analyzer/internal/inputs"
 	"rules_elfcheck/analyzer/internal/python"
+	"rules_elfcheck/internal/execve"
 	"rules_elfcheck/internal/loader"
 )
 
@@ -25,6 +26,8 @@ type Subject struct {
 	IsCopy bool
 	// IsLinkedByModule marks a library that an extension module of the scan needs, and that is checked with it.
 	IsLinkedByModule bool
+	// ScriptFailure is set for a script, which is a subject only where the kernel would not start it.
+	ScriptFailure *execve.Failure
 
 	ownScope []*loader.Object
 }

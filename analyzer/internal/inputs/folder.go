@@ -92,7 +92,7 @@ func (s *folderScan) add(folder File, below string) {
 
 func walk(top filetree.Path, excludes func(filetree.Path) bool) (entries []entry) {
 	add := func(e entry) {
-		if (e.err != nil || mayBeNative(e.Base())) && !excludes(e.Path) {
+		if (e.err != nil || mayBeNative(e.Base()) || mayBeCommand(e.Path, top)) && !excludes(e.Path) {
 			entries = append(entries, e)
 		}
 	}

@@ -42,7 +42,7 @@ func (p *pass) describeProblem(problem loader.Problem) (report.Finding, finding.
 	switch problem.Kind {
 	case loader.MissingLibrary:
 		f.Kind, f.Message = report.MissingLibrary, "missing library "+f.Library
-		f.Advice = "ship it where a run path leads, or " + p.Request.Hints.LibraryPath
+		f.Advice = "install it in a folder that is searched, or add a run path that leads to it, or " + p.Request.Hints.LibraryPath
 	case loader.UndeclaredLibrary:
 		f.Kind, f.Message, f.Advice = report.MissingLibrary, f.Library+" is on this machine, but is not a declared input", p.Request.Hints.Undeclared
 		return f, UndeclaredLibrary
@@ -53,6 +53,9 @@ func (p *pass) describeProblem(problem loader.Problem) (report.Finding, finding.
 		f.Kind, f.Library = report.StaticTLS, cmp.Or(problem.Provider.SOName, problem.Provider.Path.Base())
 		f.Message, f.Meaning = "no room in static TLS for "+f.Library, "reached by initial-exec relocations; "+problem.Reason
 		f.Advice = "compile without -ftls-model=initial-exec, or have the program link or preload " + f.Library
+		if p.Process.Libc.Kind == loader.Musl && goLibraryRelease(problem.Provider) != "" {
+			f.Advice = fixGoOnMusl
+		}
 	case loader.SanitizerTooLate:
 		f.Kind, f.Library, f.Family = report.SanitizerOrder, problem.Provider.SOName, string(runtimes.Sanitizer)
 		f.Message = f.Library + " ends the process unless it is the first library loaded"

@@ -3,8 +3,12 @@
 package passes
 
 import (
+	"rules_elfcheck/analyzer/internal/clash"
 	"rules_elfcheck/analyzer/internal/finding"
 	"rules_elfcheck/analyzer/internal/hosts"
+	"rules_elfcheck/internal/filetree"
+	"rules_elfcheck/internal/loader"
+	"rules_elfcheck/internal/memo"
 )
 
 // all lists every pass, in the order in which they run.
@@ -13,6 +17,18 @@ var all = []func(*pass){
 	checkVersions,
 	checkUnderlinking,
 	checkGlibcFloor,
+	checkAlignmentFloor,
+	checkExecuteBits,
+	checkScript,
+	checkGoOnMusl,
+	checkCPULevel,
+	checkPageSize,
+	checkWorkingFolder,
+	checkSecureMode,
+	checkUnwinder,
+	checkClashes,
+	checkOpenMP,
+	checkModuleClashes,
 	checkPythonSuffix,
 	checkPythonInit,
 	checkNodeAddon,
@@ -24,6 +40,10 @@ var all = []func(*pass){
 type Runner struct {
 	// finder loads the other files of the scan, for a pass that compares the subject with them.
 	finder *hosts.Finder
+
+	clashes      clash.Index
+	environments memo.Map[environment, map[filetree.Path]clash.Conflicts]
+	threadExits  memo.Map[*loader.File, string]
 }
 
 // NewRunner returns a Runner for the subjects of one Finder.

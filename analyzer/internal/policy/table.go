@@ -38,6 +38,10 @@ var table = []rule{
 		name: "explained-by-library", outcome: dropped, matches: when(isExplainedByLibrary),
 		doc: "An undefined symbol that a missing library may define, where that library is an error.",
 	},
+	{
+		name: "sample-program", outcome: dropped, matches: when(isSampleProgram),
+		doc: "The mode of a program that a scan meets in a folder of test data.",
+	},
 
 	// What could not be looked at.
 	{
@@ -81,6 +85,22 @@ var table = []rule{
 	{
 		name: "underlinking", outcome: asWarning, matches: ofKind(report.BorrowedSymbol),
 		doc: "A symbol that binds only because this host happens to have loaded its provider.",
+	},
+	{
+		name: "depends-on-machine", outcome: asWarning, matches: ofKind(report.CPULevel, report.PageSize),
+		doc: "A file that loads only on some CPUs, or with some page sizes.",
+	},
+	{
+		name: "depends-on-start", outcome: asWarning, matches: ofKind(report.WorkingFolder, report.SecureMode),
+		doc: "A library that is found only from one working folder, or only by a start that gains no rights.",
+	},
+	{
+		name: "depends-on-call", outcome: asWarning, matches: ofKind(report.MissingUnwinder),
+		doc: "A library that glibc needs only once a thread exits or is cancelled.",
+	},
+	{
+		name: "clash", outcome: asWarning, matches: ofKind(report.LinkedTwice, report.SizeMismatch, report.MixedVersions, report.MixedOpenMP),
+		doc: "Two files that load, and then collide. What follows depends on their code.",
 	},
 	{
 		name: "downgraded-by-build", outcome: asWarning, matches: ifLoadFails(downgradedByCaller),

@@ -1,0 +1,55 @@
+package clash
+
+import (
+	"bytes"
+	"slices"
+
+	"rules_elfcheck/internal/loader"
+	"rules_elfcheck/internal/prefix"
+)
+
+// isRegistration knows the functions through which a constructor enters a name in a table: those
+// of most registries, of protobuf's descriptors and of LLVM's options.
+func isRegistration(name []byte) bool {
+	// Most of a C++ name is its parameters, so none of this is anchored.
+	for _, word := range []string{"regist", "Regist", "REGIST", "AddDescriptors", "addArgument"} {
+		if bytes.Contains(name, []byte(word)) {
+			return true
+		}
+	}
+	return false
+}
+
+// isRuntime tells the libraries with which every file registers something, and which do not mind.
+func isRuntime(process *loader.Process, object *loader.Object, name []byte) bool {
+	return object.File == process.Libc.File || loader.IsGlibcPart(object.SOName) ||
+		prefix.Any(object.SOName, "libstdc++", "libc++", "libgcc_s", "libunwind", "libitm", "libcudart", "libamdhip", "libasan", "libclang_rt") ||
+		prefix.Any(name, "Py", "_Py", "__asan_", "_ITM_")
+}
+
+// registries returns the objects that an object's constructors may register with.
+func (x *Index) registries(process *loader.Process, object *loader.Object) (found []*loader.Object) {
+	if !hasConstructors(object) {
+		return nil
+	}
+	for _, reference := range x.registrations.of(object.File, process.Libc.Kind, isRegistration) {
+		provider, symbol := process.Lookup(process.Objects, reference)
+		if provider != nil && provider != object && symbol.IsFunction() && !isRuntime(process, provider, reference.Name.Text) && !slices.Contains(found, provider) {
+			found = append(found, provider)
+		}
+	}
+	return found
+}
+
+func (x *Index) commonRegistry(process *loader.Process, p pair) *loader.Object {
+	if !hasConstructors(p.first) || !hasConstructors(p.second) {
+		return nil
+	}
+	others := x.registries(process, p.first)
+	for _, registry := range x.registries(process, p.second) {
+		if slices.Contains(others, registry) {
+			return registry
+		}
+	}
+	return nil
+}

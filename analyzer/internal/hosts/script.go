@@ -1,0 +1,45 @@
+package hosts
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"rules_elfcheck/analyzer/internal/inputs"
+	"rules_elfcheck/internal/elffile"
+	"rules_elfcheck/internal/execve"
+	"rules_elfcheck/internal/loader"
+)
+
+// errShebang is the ErrNotNative of a file that starts with a shebang line.
+var errShebang = fmt.Errorf("%w: it is a script", ErrNotNative)
+
+// loadScript makes a subject of a script that the kernel would not start. For any other file it
+// returns notOpened, which is why that is no ELF file.
+func (f *Finder) loadScript(input *inputs.File, notOpened error) (*Subject, error) {
+	isNamed := input.Origin == inputs.Named && errors.As(notOpened, new(*NotELFError))
+	if !isNamed && !errors.Is(notOpened, errShebang) {
+		return nil, notOpened
+	}
+	head, _ := input.Path.Tree.Head(input.Path.Name, make([]byte, execve.HeadSize))
+	var failure *execve.Failure
+	switch {
+	case !execve.IsScript(head):
+	case isNamed:
+		failure = execve.Environment{Root: input.Root.Tree, WorkingFolder: input.Root.WorkingFolder}.Run(input.Path).Failure
+	// A scan also meets modules that are only imported, and a wheel's "#!python", which its installer rewrites.
+	// It does not ask for the interpreter, since packages ship scripts for interpreters that they do not need.
+	case strings.HasPrefix(strings.TrimLeft(string(head[2:]), " \t"), "/"):
+		if failure = execve.CheckShebang(input.Path, head); failure != nil && execve.CheckPermission(input.Path) != nil {
+			failure = nil
+		}
+	}
+	// Nothing here shows the PATH that the script will be run with.
+	if failure == nil || failure.Cause == execve.NotInSearchPath || failure.Cause == execve.Unreadable {
+		return nil, notOpened
+	}
+	// To the other passes it is a static program with nothing in it.
+	script := &loader.Object{File: &loader.File{File: &elffile.File{}}, Path: input.Path, FoundBy: loader.AsProgram}
+	process := &loader.Process{Program: script, Objects: []*loader.Object{script}}
+	return &Subject{File: input, Request: f.Request, ELF: script.File, Process: process, ScriptFailure: failure}, nil
+}
