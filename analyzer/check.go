@@ -41,6 +41,7 @@ func Check(request Request) *report.Report {
 			}
 		}
 	}
+	s.checkPythonGaps(&list.Python)
 	s.fallbacks.Add()
 	if !request.KeepMapped {
 		s.hosts.Files.Close()

@@ -7,28 +7,32 @@ type Kind string
 
 // The kinds of Finding. Each has a row in kinds.
 const (
-	UnresolvedSymbol Kind = "unresolved-symbol"
-	MissingLibrary   Kind = "missing-library"
-	MissingVersion   Kind = "missing-version"
-	Unloadable       Kind = "unloadable"
-	StaticTLS        Kind = "static-tls"
-	SanitizerOrder   Kind = "sanitizer-order"
-	BorrowedSymbol   Kind = "borrowed-symbol"
-	PythonInit       Kind = "python-init"
-	PythonSuffix     Kind = "python-suffix"
-	NotExecutable    Kind = "not-executable"
-	BadScript        Kind = "bad-script"
-	CPULevel         Kind = "cpu-level"
-	PageSize         Kind = "page-size"
-	WorkingFolder    Kind = "working-folder"
-	SecureMode       Kind = "secure-mode"
-	MissingUnwinder  Kind = "missing-unwinder"
-	LinkedTwice      Kind = "linked-twice"
-	SizeMismatch     Kind = "size-mismatch"
-	MixedVersions    Kind = "mixed-versions"
-	MixedOpenMP      Kind = "mixed-openmp"
-	NodeAddon        Kind = "node-addon"
-	Unverified       Kind = "unverified"
+	UnresolvedSymbol  Kind = "unresolved-symbol"
+	MissingLibrary    Kind = "missing-library"
+	MissingVersion    Kind = "missing-version"
+	Unloadable        Kind = "unloadable"
+	StaticTLS         Kind = "static-tls"
+	SanitizerOrder    Kind = "sanitizer-order"
+	BorrowedSymbol    Kind = "borrowed-symbol"
+	PythonInit        Kind = "python-init"
+	PythonSuffix      Kind = "python-suffix"
+	PythonAbsent      Kind = "python-absent"
+	PythonInterpreter Kind = "python-interpreter"
+	WheelTag          Kind = "wheel-tag"
+	ImportOrder       Kind = "import-order"
+	NotExecutable     Kind = "not-executable"
+	BadScript         Kind = "bad-script"
+	CPULevel          Kind = "cpu-level"
+	PageSize          Kind = "page-size"
+	WorkingFolder     Kind = "working-folder"
+	SecureMode        Kind = "secure-mode"
+	MissingUnwinder   Kind = "missing-unwinder"
+	LinkedTwice       Kind = "linked-twice"
+	SizeMismatch      Kind = "size-mismatch"
+	MixedVersions     Kind = "mixed-versions"
+	MixedOpenMP       Kind = "mixed-openmp"
+	NodeAddon         Kind = "node-addon"
+	Unverified        Kind = "unverified"
 )
 
 // A kindInfo has the wording that all findings of a kind share.
@@ -87,6 +91,26 @@ var kinds = []kindInfo{
 		kind: PythonSuffix, title: "Extension module for another interpreter",
 		description: "The file's ABI tag is not one that this interpreter looks for, so it is never imported.",
 		help:        "Build or install the module for the interpreter that will run it.",
+	},
+	{
+		kind: PythonAbsent, title: "Absent Python module", one: "is absent", many: "are absent",
+		description: "A compiled module that a package's RECORD lists, or that the standard library imports, is not there.",
+		help:        "Install the package or the interpreter again, and keep the file in any step that slims the environment.",
+	},
+	{
+		kind: PythonInterpreter, title: "Python environment that cannot run",
+		description: "The environment's interpreter or its standard library is gone, or is of another version than its packages.",
+		help:        "Create the environment again where it runs, or install its base interpreter at the same path there.",
+	},
+	{
+		kind: WheelTag, title: "File that breaks its wheel's tag", one: "breaks its wheel's tag", many: "break their wheel's tag",
+		description: "The file is for another machine, C library or interpreter than the name of its wheel promises.",
+		help:        "Build the wheel in an environment of the platform that it is for, and let the build tool name it.",
+	},
+	{
+		kind: ImportOrder, title: "Extension module that fails after another",
+		description: "The module loads alone, but not in a process that has imported another module of its package.",
+		help:        "Have the modules share one file for each SONAME, and compile them without -ftls-model=initial-exec.",
 	},
 	{
 		kind: NotExecutable, title: "Program without an execute bit",

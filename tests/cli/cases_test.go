@@ -17,7 +17,7 @@ import (
 // A loadCheck is described in cases/README.md.
 type loadCheck struct {
 	File, Host, Sysroot, Proof, Says string
-	Args, Preload, Runtime           []string
+	Args, Preload, Runtime, Omits    []string
 	LibraryPath                      []string `json:"library_path"`
 	Unresolved, Warnings, Advises    []string
 	MissingLibraries                 []string `json:"missing_libraries"`
@@ -145,7 +145,7 @@ func (c loadCheck) compareWarnings(t *testing.T, v verdict) {
 }
 
 func (c loadCheck) compareAdvice(t *testing.T, folder string) {
-	if len(c.Advises) == 0 {
+	if len(c.Advises)+len(c.Omits) == 0 {
 		return
 	}
 	command := exec.Command(program("elfcheck"), c.arguments()...)
@@ -154,6 +154,11 @@ func (c loadCheck) compareAdvice(t *testing.T, folder string) {
 	for _, pattern := range c.Advises {
 		if !regexp.MustCompile(pattern).MatchString(text) {
 			t.Errorf("%q does not say %s:\n%s", c.arguments(), pattern, text)
+		}
+	}
+	for _, pattern := range c.Omits {
+		if regexp.MustCompile(pattern).MatchString(text) {
+			t.Errorf("%q says %s:\n%s", c.arguments(), pattern, text)
 		}
 	}
 }

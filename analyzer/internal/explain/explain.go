@@ -74,7 +74,7 @@ func (x *explanation) explainSymbols(findings []finding.Finding) {
 			f.Meaning += "; another host may not have it"
 			continue
 		case len(f.Providers) > 0:
-		case x.IsExtension() && x.HasHost() && hosts.Python.IsAPI(f.Symbol):
+		case x.IsExtension() && x.HasHost() && x.isForSomePython(f.Symbol, interpreters):
 			f.Meaning = "part of Python's C API"
 			x.explainAPISymbol(f.Finding, interpreters)
 		default:

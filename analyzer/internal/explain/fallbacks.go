@@ -8,72 +8,46 @@ import (
 	"rules_elfcheck/analyzer/internal/inputs"
 	"rules_elfcheck/analyzer/internal/python"
 	"rules_elfcheck/analyzer/report"
-	"rules_elfcheck/internal/filetree"
 )
 
-// A sourceSet is where imports of a module are looked for.
-type sourceSet struct {
-	site python.Site
-	// only, if set, limits the search to one package and the files beside it.
-	only string
-}
-
-func (s sourceSet) files() []filetree.Path {
-	if s.only == "" {
-		return python.Sources(s.site.Root)
-	}
-	return append(filetree.Glob(s.site.Root, "*.py"), python.Sources(s.site.Root.Join(s.only))...)
-}
-
-func sourceSets(s *hosts.Subject, module string) []sourceSet {
-	own := sourceSet{site: s.Site()}
-	if !own.site.Installed || s.Origin == inputs.Named {
-		own.only = strings.TrimLeft(own.site.TopPackage(s.Path), "_")
-	}
-	if s.Interpreter != nil && !strings.Contains(module, ".") {
-		if library, ok := s.Interpreter.StandardLibrary(); ok {
-			return []sourceSet{own, {site: python.Site{Root: library}}}
-		}
-	}
-	return []sourceSet{own}
-}
-
-// Fallbacks finds the code that would hide each broken module's failure. It reads each source once,
-// and none unless a module is broken. The zero value is ready.
+// Fallbacks finds the code that would hide each broken module's failure. It reads no source unless
+// a module is broken. The zero value is ready, and safe for concurrent use.
 type Fallbacks struct {
-	mutex sync.Mutex
-	// broken has the modules of each source set: first by their own site, and then by the standard library.
-	broken [2]map[sourceSet][]*report.File
+	mutex  sync.Mutex
+	broken []python.Broken
+	files  []*report.File
 }
 
-// Note remembers an extension module's report, if it fails. It is safe for concurrent use.
+// Note remembers an extension module's report, if it fails.
 func (f *Fallbacks) Note(s *hosts.Subject, file *report.File) {
 	if !file.Fails() {
 		return
 	}
-	sets := sourceSets(s, file.Module)
+	broken := python.Broken{Site: s.Site(), Module: file.Module, Absent: s.IsForOtherInterpreter()}
+	broken.WholeSite = broken.Site.Installed && s.Origin != inputs.Named
+	if s.Interpreter != nil && !strings.Contains(file.Module, ".") {
+		broken.StandardLibrary, _ = s.Interpreter.StandardLibrary()
+	}
+	f.note(broken, file)
+}
+
+// NoteGap remembers the report of a file that is absent, if it is an extension module.
+func (f *Fallbacks) NoteGap(gap python.Gap, file *report.File) {
+	if !gap.Site.Root.IsZero() {
+		file.Module = gap.Module
+		f.note(python.Broken{Site: gap.Site, Module: gap.Module, Absent: true, WholeSite: true}, file)
+	}
+}
+
+func (f *Fallbacks) note(broken python.Broken, file *report.File) {
 	f.mutex.Lock()
 	defer f.mutex.Unlock()
-	for i, set := range sets {
-		if f.broken[i] == nil {
-			f.broken[i] = map[sourceSet][]*report.File{}
-		}
-		f.broken[i][set] = append(f.broken[i][set], file)
-	}
+	f.broken, f.files = append(f.broken, broken), append(f.files, file)
 }
 
 // Add fills in the Fallbacks of each report that was noted.
 func (f *Fallbacks) Add() {
-	for _, broken := range f.broken {
-		for set, files := range broken {
-			var modules []string
-			for _, file := range files {
-				modules = append(modules, file.Module)
-			}
-			places := set.site.Fallbacks(set.files(), modules)
-			for _, file := range files {
-				file.Fallbacks = append(file.Fallbacks, places[file.Module]...)
-			}
-		}
+	for i, places := range python.FindFallbacks(f.broken) {
+		f.files[i].Fallbacks = places
 	}
 }

@@ -4,10 +4,20 @@ import (
 	"cmp"
 	"fmt"
 
+	"rules_elfcheck/analyzer/internal/hosts"
 	"rules_elfcheck/analyzer/internal/python"
 	"rules_elfcheck/analyzer/report"
 	"rules_elfcheck/internal/loader"
 )
+
+// isForSomePython also knows the names that a patched interpreter beside the host has added.
+func (x *explanation) isForSomePython(symbol string, exporters func() []*loader.Object) bool {
+	if x.IsAPI(symbol) || x.Interpreter == nil || !hosts.Python.IsAPI(symbol) {
+		return x.IsAPI(symbol)
+	}
+	other, _ := x.Process.Lookup(exporters(), loader.Named(symbol))
+	return other != nil
+}
 
 // explainAPISymbol says which interpreter a module that needs the symbol was built for.
 func (x *explanation) explainAPISymbol(f *report.Finding, exporters func() []*loader.Object) {

@@ -117,6 +117,9 @@ func (f *Finder) hostOf(s *Subject, libcKind loader.LibcKind) (*loader.Process, 
 	if s.IsExtension() {
 		s.Interpreter = f.interpreters.Get(host, python.InterpreterIn)
 	}
+	if s.isPassedOver() {
+		return nil, ErrNotNative
+	}
 	return host, nil
 }
 

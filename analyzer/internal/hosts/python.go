@@ -12,6 +12,9 @@ import (
 // ownInterpreter returns that of the installation or virtualenv which holds the subject.
 func (f *Finder) ownInterpreter(s *Subject) *loader.Process {
 	site, installed := python.InstalledSite(s.Path)
+	if s.PythonSite != nil {
+		site, installed = *s.PythonSite, true
+	}
 	if !installed || s.Origin == inputs.Linked || s.Origin == inputs.Data || len(f.Request.Hosts) > 0 && !s.InEnvironment {
 		return nil
 	}
@@ -48,4 +51,38 @@ func (f *Finder) toolchainInterpreter(s *Subject, libcKind loader.LibcKind) *loa
 		return host
 	}
 	return nil
+}
+
+// isPassedOver tells a module that an environment reaches out to and never opens, such as one of
+// the base installation's debug interpreter.
+func (s *Subject) isPassedOver() bool {
+	if !s.IsOuter || s.Interpreter == nil {
+		return false
+	}
+	_, hasTwin := s.Interpreter.OpensInstead(s.Path)
+	return hasTwin || s.PythonSite.Installed && s.IsForOtherInterpreter()
+}
+
+// InterpreterOf starts the first of the programs that is CPython, if any is.
+func (f *Finder) InterpreterOf(root *inputs.Root, programs []filetree.Path) *python.Interpreter {
+	for _, program := range programs {
+		if process, _ := f.Start(root, program); process != nil {
+			return f.interpreters.Get(process, python.InterpreterIn)
+		}
+	}
+	return nil
+}
+
+// Absent returns the subject for a file that is not there to be loaded.
+func (f *Finder) Absent(file *inputs.File) *Subject {
+	return &Subject{File: file, Request: f.Request, Process: &loader.Process{}}
+}
+
+// IsAPI reports whether the subject's kind of host may define a symbol. Of Python's names, only real ones count.
+func (s *Subject) IsAPI(symbol string) bool {
+	if s.IsExtension() {
+		name, _ := python.ParseFileName(s.Path)
+		return python.IsAPI(symbol, name.Suffix)
+	}
+	return s.Plugin != nil && s.Plugin.IsAPI(symbol)
 }

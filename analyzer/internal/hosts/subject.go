@@ -42,7 +42,7 @@ func (s *Subject) HasHost() bool { return !s.IsProgram() && s.Process.Program !=
 func (s *Subject) IsExtension() bool { return s.Plugin == Python }
 
 // Site returns the folder on sys.path that Python would import the file from.
-func (s *Subject) Site() python.Site { return python.SiteOf(s.Path) }
+func (s *Subject) Site() python.Site { return s.Request.SiteOf(s.File) }
 
 // IsHelper tells a library that Python code may load in its own way, or never.
 func (s *Subject) IsHelper() bool {
@@ -128,6 +128,9 @@ func (s *Subject) ModuleFileName() (python.FileName, bool) {
 
 // IsForOtherInterpreter tells an extension module whose suffix its interpreter never looks for.
 func (s *Subject) IsForOtherInterpreter() bool {
-	name, isModule := s.ModuleFileName()
-	return isModule && s.Interpreter != nil && !s.Interpreter.Opens(name.Suffix)
+	if s.Interpreter == nil {
+		return false
+	}
+	name, importable := python.ParseFileName(s.Path)
+	return importable && !s.Interpreter.Opens(name.Suffix)
 }

@@ -2,7 +2,6 @@ package inputs
 
 import (
 	"path"
-	"strings"
 
 	"rules_elfcheck/analyzer/internal/python"
 	"rules_elfcheck/internal/filetree"
@@ -34,6 +33,12 @@ type File struct {
 	// InEnvironment marks a file of a Python environment that the user named as a whole.
 	InEnvironment bool
 	InWheel       bool
+	// WheelTag is set where the name of the file's wheel has a platform.
+	WheelTag *python.WheelTag
+	// PythonSite is set where the scan has found the environment that imports from the file's folder.
+	PythonSite *python.Site
+	// IsOuter marks a file that was not scanned, but that such an environment reaches out to.
+	IsOuter bool
 }
 
 // DefaultRoot returns the root of the files that bring none of their own. Its first call must not be concurrent.
@@ -67,5 +72,5 @@ func (f *File) IsOptional() bool {
 		return false
 	}
 	name, importable := python.ParseFileName(f.Path)
-	return f.IsForPython() && (!importable || !name.IsTagged() && strings.HasPrefix(name.Module, "lib"))
+	return f.IsForPython() && (!importable || name.MayBeLibrary())
 }

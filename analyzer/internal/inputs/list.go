@@ -13,6 +13,7 @@ type List struct {
 	request *Request
 	Files   []File
 	wheels  []*filetree.Wheel
+	Python  PythonParts
 }
 
 // Expand lists the files that the inputs of a request stand for.
@@ -40,6 +41,7 @@ func Expand(request *Request) *List {
 			list.Files = append(list.Files, input)
 		}
 	}
+	list.addPython()
 	return list
 }
 
@@ -63,6 +65,7 @@ func (l *List) addWheel(input File) {
 		return
 	}
 	l.wheels = append(l.wheels, wheel)
+	input.WheelTag = python.ParseWheelTag(input.Path.Base())
 	input.Path, input.ForPython, input.InWheel = wheel.Top(), true, true
 	l.addFolder(input)
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path"
 
+	"rules_elfcheck/analyzer/internal/python"
 	"rules_elfcheck/internal/filetree"
 	"rules_elfcheck/internal/loader"
 	"rules_elfcheck/internal/runtimes"
@@ -66,6 +67,8 @@ type Request struct {
 	// Python is the host of the extension modules that it could load. It runs in PythonRoot, if that is set.
 	Python     filetree.Path
 	PythonRoot filetree.Tree
+	// PythonPath has the folders of sys.path, where they do not lie in one environment, as under Bazel.
+	PythonPath []filetree.Path
 	// Instrumented says that any host has the sanitizer and coverage runtimes.
 	Instrumented bool
 
@@ -90,7 +93,8 @@ type Request struct {
 	// KeepMapped leaves the files mapped, which saves time for a command that is about to exit.
 	KeepMapped bool
 
-	root *Root
+	root       *Root
+	pythonPath *python.Environment
 }
 
 // Hints tell the user, in the caller's terms, how to supply what the check lacks.

@@ -11,12 +11,14 @@ import (
 
 // checkGlibcFloor holds the subject, and the libraries that it ships with, to the oldest glibc that it must run on.
 func checkGlibcFloor(p *pass) {
-	release := p.Request.MaxGlibc
-	if release == "" {
-		return
+	if release := p.Request.MaxGlibc; release != "" {
+		p.holdToGlibc(p.Shipped(), release, "the newest allowed is "+release, "")
 	}
+}
+
+func (p *pass) holdToGlibc(objects []*loader.Object, release, why string, condition finding.Condition) {
 	floor, _ := loader.ParseRelease(release)
-	for _, object := range p.Shipped() {
+	for _, object := range objects {
 		for _, need := range object.VersionNeeds {
 			for i, version := range need.Versions {
 				if series, numbers := loader.SplitVersion(version.Name); series != "GLIBC_" || version.Weak || slices.Compare(numbers, floor) <= 0 {
@@ -25,9 +27,9 @@ func checkGlibcFloor(p *pass) {
 				p.found.Add(report.Finding{
 					Kind: report.MissingVersion, Object: object.Path.String(), Library: version.Library, Version: version.Name,
 					Symbols: symbolsOf(object.File, &need.Versions[i]),
-					Message: fmt.Sprintf("it needs %s, and the newest allowed is %s", version.Name, release),
+					Message: fmt.Sprintf("it needs %s, and %s", version.Name, why),
 					Advice:  "link against a sysroot of glibc " + release + " or older",
-				}, finding.Evidence{Referrer: object})
+				}, finding.Evidence{Condition: condition, Referrer: object})
 			}
 		}
 	}

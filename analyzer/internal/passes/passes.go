@@ -31,6 +31,7 @@ var all = []func(*pass){
 	checkModuleClashes,
 	checkPythonSuffix,
 	checkPythonInit,
+	checkWheelTag,
 	checkNodeAddon,
 	// This one comes last: it may add very many findings, and reserves exactly the room for them.
 	checkSymbols,

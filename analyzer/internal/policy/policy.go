@@ -61,7 +61,7 @@ func ofKind(kinds ...report.Kind) matcher {
 
 // A Policy holds what the rules have read for earlier files. The zero Policy is ready, and safe for concurrent use.
 type Policy struct {
-	preloads python.Preloads
+	sources python.Reader
 }
 
 // A check is the state of applying the table to one file.

@@ -9,21 +9,35 @@ import (
 	"rules_elfcheck/analyzer/internal/passes"
 	"rules_elfcheck/analyzer/internal/python"
 	"rules_elfcheck/analyzer/report"
+	"rules_elfcheck/internal/filetree"
 	"rules_elfcheck/internal/runtimes"
 	"rules_elfcheck/internal/words"
 )
 
 func isInUnopenedModule(c *check, f finding.Finding) bool {
-	return f.Kind != report.PythonSuffix && c.IsForOtherInterpreter()
+	return f.Kind != report.PythonSuffix && c.IsForOtherInterpreter() && !isMissingBuiltin(c, f)
 }
 
 func isMeantForOtherPython(c *check, f finding.Finding) bool {
-	return f.Kind == report.PythonSuffix &&
-		(c.Origin != inputs.Named && c.Interpreter.OpensTwinOf(c.Path) || c.Origin == inputs.Linked && len(c.Request.Hosts) == 0)
+	if f.Kind != report.PythonSuffix {
+		return false
+	}
+	_, hasTwin := c.Interpreter.OpensInstead(c.Path)
+	return c.Origin != inputs.Named && hasTwin || c.Origin == inputs.Linked && len(c.Request.Hosts) == 0
+}
+
+func hiddenByTwin(c *check, _ finding.Finding) string {
+	if c.Interpreter == nil || c.Origin != inputs.Found {
+		return ""
+	}
+	if twin, ok := c.Interpreter.OpensInstead(c.Path); ok {
+		return "this interpreter imports " + twin.Base() + " in its place"
+	}
+	return ""
 }
 
 func summarizeOtherPython(c *check, _ []string) (message, advice string) {
-	name, _ := c.ModuleFileName()
+	name, _ := python.ParseFileName(c.Path)
 	return fmt.Sprintf("it is for %s, and %s is %s", c.Interpreter.DescribeOther(name.Suffix), c.Interpreter.Path, c.Interpreter.Build()), c.Request.Hints.Python
 }
 
@@ -49,7 +63,8 @@ func mayBePreloaded(c *check, f finding.Finding) string {
 	if f.Kind != report.MissingLibrary || !c.isInstalledModule() {
 		return ""
 	}
-	if reason := c.preloads.WhoMayLoad(c.Process.Host, c.Path, f.Library); reason != "" {
+	brings := func(other filetree.Path) bool { return c.Process.Host.Open(other).Loaded(f.Library) != nil }
+	if reason := c.sources.WhoMayLoad(c.Site(), c.Path, python.Need{Library: f.Library, IsBroughtBy: brings}); reason != "" {
 		return reason
 	}
 	if c.InWheel && python.LeavesWheel(c.Path, f.Search) {
@@ -66,7 +81,7 @@ func mayBeLoadedGlobally(c *check, f finding.Finding) string {
 		return ""
 	}
 	if c.globalLoad == nil {
-		reason := c.preloads.WhoMayExport(c.Path)
+		reason := c.sources.WhoMayExport(c.Site(), c.Path)
 		c.globalLoad = &reason
 	}
 	return *c.globalLoad
@@ -92,9 +107,20 @@ func isLibraryWithInit(c *check, f finding.Finding) bool {
 	return strings.HasPrefix(name.Module, "lib") && (c.Origin != inputs.Named || mayBeRenamed(c, f))
 }
 
-func meantForCtypes(c *check, f finding.Finding) string {
-	if f.Condition == passes.NoPythonAPI && c.Origin != inputs.Named && (c.Origin == inputs.Data || c.preloads.LoadsLibraries(c.Path)) {
-		return "it uses none of Python's C API, so it is probably for ctypes or cffi"
+func isOpenedByCtypes(c *check, f finding.Finding) bool {
+	if f.Condition != passes.NoPythonAPI || c.Origin == inputs.Named {
+		return false
 	}
-	return ""
+	isImported, loadsLibraries := c.sources.UsesOf(c.Site(), c.Path)
+	return loadsLibraries && !isImported
+}
+
+func meantForCtypes(c *check, f finding.Finding) string {
+	if f.Condition != passes.NoPythonAPI || c.Origin != inputs.Data {
+		return ""
+	}
+	if isImported, _ := c.sources.UsesOf(c.Site(), c.Path); isImported {
+		return ""
+	}
+	return "it uses none of Python's C API, so it is probably for ctypes or cffi"
 }

@@ -48,6 +48,10 @@ var fileTable = []fileRule{
 		doc: "A Node.js package's prebuilt addon, where the package has none for this system.",
 	},
 	{
+		name: "wheel-for-other-system", outcome: asUnverified, matches: func(u unloaded) bool { return isForeign(u.content) && u.WheelTag.IsForOtherSystem() },
+		doc: "A library for macOS or Windows, in a wheel that is tagged for that system.",
+	},
+	{
 		name: "placeholder", outcome: asError, matches: isPlaceholder,
 		doc: "A Git LFS pointer with a library's name, and anything but ELF with an extension module's name.",
 	},

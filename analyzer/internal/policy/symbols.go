@@ -38,7 +38,7 @@ func isExplainedByLibrary(c *check, f finding.Finding) bool {
 }
 
 func isAPI(c *check, f finding.Finding) bool {
-	return f.Kind == report.UnresolvedSymbol && c.Plugin != nil && c.Plugin.IsAPI(f.Symbol)
+	return f.Kind == report.UnresolvedSymbol && c.IsAPI(f.Symbol)
 }
 
 func isAPIWithoutHost(c *check, f finding.Finding) bool { return !c.HasHost() && isAPI(c, f) }

@@ -16,11 +16,19 @@ var table = []rule{
 	},
 	{
 		name: "never-opened", outcome: dropped, matches: when(isInUnopenedModule),
-		doc: "Anything but the suffix, in an extension module that its interpreter never opens.",
+		doc: "Anything but the suffix and a missing builtin, in an extension module that its interpreter never opens.",
 	},
 	{
 		name: "allowed", outcome: dropped, matches: when(isAllowed),
 		doc: "A symbol, library or version that `allow` or `--allow` accepts.",
+	},
+	{
+		name: "absent-python-module", outcome: asWarning, matches: ofKind(report.PythonAbsent),
+		doc: "A module that a package or the standard library should have, and that is gone. Only the code that imports it fails, or falls back.",
+	},
+	{
+		name: "absent-interpreter", outcome: asError, matches: ofKind(report.PythonInterpreter),
+		doc: "A virtualenv or a bundled application whose interpreter is gone, or cannot use it.",
 	},
 	{
 		name: "instrumented-build", outcome: dropped, matches: when(isInstrumentation),
@@ -115,6 +123,14 @@ var table = []rule{
 		doc: "A failed load of a file in `data` that is for another C library or operating system than the build.",
 	},
 	{
+		name: "hidden-by-twin", outcome: asWarning, matches: ifLoadFails(hiddenByTwin),
+		doc: "A failed load of an extension module that lies beside one of the same name, which the interpreter tries first.",
+	},
+	{
+		name: "import-order", outcome: asWarning, matches: ofKind(report.ImportOrder),
+		doc: "An extension module that loads alone, but not after another module of its package.",
+	},
+	{
 		name: "preloaded-by-python", outcome: asWarning, matches: ifLoadFails(mayBePreloaded),
 		doc: "An extension module's missing library, which Python code may load before the import.",
 	},
@@ -135,8 +151,12 @@ var table = []rule{
 		doc: "An init function for another module name, in a file with no ABI tag that may yet be renamed.",
 	},
 	{
+		name: "opened-by-ctypes", outcome: dropped, matches: when(isOpenedByCtypes),
+		doc: "The init function of a file that uses none of Python's C API, in a package that calls ctypes or cffi and does not import it.",
+	},
+	{
 		name: "meant-for-ctypes", outcome: asWarning, matches: because(meantForCtypes),
-		doc: "A missing init function in a file that uses none of Python's C API, in a package that calls ctypes or cffi.",
+		doc: "The same for a file in `data`, where no such call is seen.",
 	},
 
 	{

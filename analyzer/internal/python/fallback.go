@@ -2,6 +2,7 @@ package python
 
 import (
 	"bytes"
+	"maps"
 	"slices"
 	"strings"
 
@@ -9,150 +10,204 @@ import (
 	"rules_elfcheck/internal/filetree"
 )
 
-// Fallbacks returns, for each of the modules, the imports of it whose ImportError is caught.
-func (s Site) Fallbacks(sources []filetree.Path, modules []string) map[string][]report.Place {
-	// For a few modules, looking for their names is far cheaper than splitting each source into lines.
-	const few = 16
-	clues, wanted := []string{"except", "suppress("}, map[string]bool{}
-	if len(modules) <= few {
-		clues = nil
+// maxFallbacks bounds the places of one module: a broken numpy has hundreds, which tell nothing new.
+const maxFallbacks = 20
+
+// fallbacks returns, for each of the modules, the places that would swallow its failure, the nearest first.
+func (s Site) fallbacks(sources []filetree.Path, modules []string, absent bool) map[string][]report.Place {
+	g := &importGraph{
+		site: s, absent: absent, unread: sources, searched: map[string]bool{},
+		catchers: map[string][]catcher{}, importers: map[string][]importer{},
 	}
+	g.read(modules)
+	// A module outside any package has a wrapper of another name, whose importers have not been read yet.
+	var wrappers []string
 	for _, module := range modules {
-		if wanted[module] = true; len(modules) <= few {
-			clues = append(clues, module[strings.LastIndexByte(module, '.')+1:])
+		for _, wrapper := range g.importers[module] {
+			if parentOf(module) == "" {
+				wrappers = append(wrappers, wrapper.module)
+			}
 		}
 	}
-	found := scan(sources, func(source filetree.Path, content []byte) []guardedImport {
-		if !slices.ContainsFunc(clues, func(clue string) bool { return bytes.Contains(content, []byte(clue)) }) {
+	g.read(wrappers)
+	places := map[string][]report.Place{}
+	for _, module := range modules {
+		if found := g.places(module); len(found) > 0 {
+			places[module] = found
+		}
+	}
+	return places
+}
+
+// An importGraph has, for each module, the sources that swallow its failure and those that fail with it.
+type importGraph struct {
+	site   Site
+	absent bool
+	unread []filetree.Path
+	// searched holds the top-level names whose users have been read.
+	searched  map[string]bool
+	catchers  map[string][]catcher
+	importers map[string][]importer
+}
+
+type catcher struct {
+	report.Place
+	module string
+}
+
+type importer struct {
+	module string
+	attempt
+}
+
+// read adds the sources that could import any of the modules: those in its top-level package, and those that name that.
+func (g *importGraph) read(modules []string) {
+	// For a few names, looking for them is far cheaper than parsing each source.
+	const few = 16
+	tops := map[string]bool{}
+	for _, module := range modules {
+		if top := topOf(module); !g.searched[top] {
+			tops[top], g.searched[top] = true, true
+		}
+	}
+	if len(tops) == 0 {
+		return
+	}
+	clues := slices.Collect(maps.Keys(tops))
+	type facts struct {
+		module          string
+		caught, escapes []attempt
+	}
+	sources := g.unread
+	g.unread = nil
+	for i, f := range scan(sources, func(source filetree.Path, content []byte) *facts {
+		module := g.site.ModuleName(source)
+		isNamed := func(clue string) bool { return bytes.Contains(content, []byte(clue)) }
+		if len(clues) <= few && !tops[topOf(module)] && !slices.ContainsFunc(clues, isNamed) {
 			return nil
 		}
-		return guardedImports(content, s.packageOf(source))
-	})
-	places := map[string][]report.Place{}
-	for i, guarded := range found {
-		for _, g := range guarded {
-			file := strings.TrimPrefix(strings.TrimPrefix(sources[i].Name, s.Root.Name), "/")
-			if earlier := places[g.module]; wanted[g.module] && (earlier == nil || earlier[len(earlier)-1].File != file) {
-				places[g.module] = append(earlier, report.Place{File: file, Line: g.line})
+		caught, escapes := followFailures(parse(content, module, packageOf(source, module), false), module, g.absent)
+		return &facts{module, detach(caught), detach(escapes)}
+	}) {
+		if f == nil {
+			g.unread = append(g.unread, sources[i])
+			continue
+		}
+		for _, a := range f.caught {
+			g.catchers[a.module] = append(g.catchers[a.module], catcher{g.site.place(sources[i], a.line), f.module})
+		}
+		for _, a := range f.escapes {
+			g.importers[a.module] = append(g.importers[a.module], importer{f.module, a})
+		}
+	}
+}
+
+// detach lets go of the source that the names are cut from.
+func detach(attempts []attempt) []attempt {
+	for i := range attempts {
+		attempts[i].module = strings.Clone(attempts[i].module)
+	}
+	return attempts
+}
+
+// failingWith returns a module and those whose import fails through the chosen edges, the nearest first.
+func (g *importGraph) failingWith(module string, follows func(importer) bool) ([]string, map[string]bool) {
+	order, failing := []string{module}, map[string]bool{module: true}
+	for i := 0; i < len(order); i++ {
+		for _, edge := range g.importers[order[i]] {
+			if !failing[edge.module] && follows(edge) {
+				order, failing[edge.module] = append(order, edge.module), true
+			}
+		}
+	}
+	return order, failing
+}
+
+// places leaves out a source whose own import fails anyway, since no program gets past it.
+func (g *importGraph) places(module string) []report.Place {
+	_, doomed := g.failingWith(module, func(edge importer) bool { return edge.certain })
+	isDoomed := func(source string) bool {
+		for source != "" && (source == module || !doomed[source]) {
+			source = parentOf(source)
+		}
+		return source != ""
+	}
+	failing, _ := g.failingWith(module, func(edge importer) bool { return edge.raises <= importError })
+	var places []report.Place
+	seen := map[string]bool{}
+	for _, name := range failing {
+		for _, c := range g.catchers[name] {
+			if len(places) < maxFallbacks && !seen[c.File] && !isDoomed(c.module) {
+				places, seen[c.File] = append(places, c.Place), true
 			}
 		}
 	}
 	return places
 }
 
-type guardedImport struct {
-	module string
-	line   int
+// A Broken is a module that will not load.
+type Broken struct {
+	Site   Site
+	Module string
+	// WholeSite widens the search from the module's own package to all that is installed with it.
+	WholeSite bool
+	// StandardLibrary, if set, is the folder of further sources that may import the module.
+	StandardLibrary filetree.Path
+	// Absent says that an import does not find the module at all, and so raises ModuleNotFoundError.
+	Absent bool
 }
 
-// A block is a try statement, a with statement that does as one, or a function, whose body runs
-// outside the try statements around it.
-type block struct {
-	indent     int
-	isFunction bool
-	imports    []guardedImport
-	// inBody ends at the first clause after "try".
-	inBody, caught, reraised bool
-	// handlerIndent is that of the statements of the clause that catches ImportError, while in it.
-	inHandler     bool
-	handlerIndent int
-}
-
-type tryScanner struct {
-	packageName string
-	open        []*block
-	guarded     []guardedImport
-}
-
-func guardedImports(source []byte, packageName string) []guardedImport {
-	scanner := tryScanner{packageName: packageName}
-	for s := range statements(source) {
-		scanner.read(s)
+// FindFallbacks returns the places that would swallow the failure of each module. However many
+// modules are broken, it goes through the sources of each site once.
+func FindFallbacks(broken []Broken) [][]report.Place {
+	type scope struct {
+		Site
+		absent bool
 	}
-	for len(scanner.open) > 0 {
-		scanner.closeBlock()
+	type search struct {
+		indexes  []int
+		modules  []string
+		packages map[string]bool
 	}
-	slices.SortStableFunc(scanner.guarded, func(a, b guardedImport) int { return a.line - b.line })
-	return scanner.guarded
-}
-
-func (t *tryScanner) top() *block {
-	if len(t.open) == 0 {
-		return &block{indent: -1}
-	}
-	return t.open[len(t.open)-1]
-}
-
-func (t *tryScanner) read(s statement) {
-	keyword := s.keyword()
-	isClause := keyword == "except" || keyword == "else" || keyword == "finally"
-	for top := t.top(); top.indent > s.indent || top.indent == s.indent && (!isClause || top.isFunction); top = t.top() {
-		t.closeBlock()
-	}
-	top := t.top()
-	if top.inHandler && top.handlerIndent == 0 && s.indent > top.indent {
-		top.handlerIndent = s.indent
-	}
-	header, sameLine, _ := strings.Cut(s.text, ":")
-	switch {
-	case isClause && top.indent == s.indent:
-		top.inBody, top.inHandler = false, keyword == "except" && !top.caught && catchesImportError(header)
-		top.caught = top.caught || top.inHandler
-	case keyword == "try":
-		t.open = append(t.open, &block{indent: s.indent, inBody: true})
-	case keyword == "with" && suppressesImportError(header):
-		t.open = append(t.open, &block{indent: s.indent, inBody: true, caught: true})
-	case keyword == "def" || strings.HasPrefix(s.text, "async def "):
-		t.open = append(t.open, &block{indent: s.indent, isFunction: true})
-		return
-	case keyword == "import" || keyword == "from":
-		for _, module := range imports(s.text, t.packageName) {
-			t.offer(guardedImport{module, s.line})
+	const wholeSite = ""
+	var sites []scope
+	searches := map[scope]*search{}
+	add := func(i int, in Site, packageName string) {
+		site := scope{in, broken[i].Absent}
+		if searches[site] == nil {
+			sites, searches[site] = append(sites, site), &search{packages: map[string]bool{}}
 		}
-		return
-	default:
-		gaveUp := keyword == "raise" || strings.HasPrefix(s.text, "sys.exit(")
-		top.reraised = top.reraised || gaveUp && top.inHandler && s.indent == top.handlerIndent
-		return
+		s := searches[site]
+		s.indexes, s.modules, s.packages[packageName] = append(s.indexes, i), append(s.modules, broken[i].Module), true
 	}
-	if sameLine = strings.TrimSpace(sameLine); sameLine != "" && !strings.HasPrefix(sameLine, "try") {
-		t.read(statement{sameLine, s.line, s.indent + 1})
-	}
-}
-
-// offer gives imports to the innermost try statement whose body they are in.
-func (t *tryScanner) offer(found ...guardedImport) {
-	for _, b := range slices.Backward(t.open) {
-		if b.inBody {
-			b.imports = append(b.imports, found...)
-		}
-		if b.inBody || b.isFunction {
-			return
+	for i, b := range broken {
+		if b.WholeSite || b.Site.Package != "" {
+			add(i, b.Site, wholeSite)
+		} else {
+			add(i, b.Site, wrapperOf(b.Module))
 		}
 	}
-}
-
-func (t *tryScanner) closeBlock() {
-	closed := t.top()
-	t.open = t.open[:len(t.open)-1]
-	if closed.caught && !closed.reraised {
-		t.guarded = append(t.guarded, closed.imports...)
-	} else {
-		t.offer(closed.imports...)
+	for i, b := range broken {
+		if !b.StandardLibrary.IsZero() {
+			add(i, Site{Root: b.StandardLibrary}, wholeSite)
+		}
 	}
-}
-
-// catchesImportError is false for ModuleNotFoundError, which a module that fails to load does not raise.
-func catchesImportError(clause string) bool {
-	names := strings.FieldsFunc(clause, func(r rune) bool { return strings.ContainsRune(" \t\r(),*", r) })[1:]
-	return len(names) == 0 || slices.ContainsFunc(names, func(name string) bool {
-		return name == "ImportError" || name == "Exception" || name == "BaseException"
-	})
-}
-
-// suppressesImportError knows contextlib.suppress.
-func suppressesImportError(header string) bool {
-	_, rest, _ := strings.Cut(header, "suppress(")
-	exceptions, _, _ := strings.Cut(rest, ")")
-	return strings.TrimSpace(exceptions) != "" && catchesImportError("except "+exceptions)
+	places := make([][]report.Place, len(broken))
+	for _, site := range sites {
+		s := searches[site]
+		var sources []filetree.Path
+		if s.packages[wholeSite] {
+			sources = Sources(site.Root)
+		} else {
+			sources = filetree.Glob(site.Root, "*.py")
+			for _, name := range slices.Sorted(maps.Keys(s.packages)) {
+				sources = append(sources, Sources(site.Root.Join(name))...)
+			}
+		}
+		found := site.fallbacks(sources, s.modules, site.absent)
+		for _, i := range s.indexes {
+			places[i] = append(places[i], found[broken[i].Module]...)
+		}
+	}
+	return places
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"rules_elfcheck/internal/filetree"
+	"rules_elfcheck/internal/prefix"
 )
 
 // A FileName is the name of a file that ends in .so, split as CPython splits it.
@@ -28,8 +29,11 @@ func ParseFileName(file filetree.Path) (FileName, bool) {
 
 // IsTagged reports whether the suffix has an ABI tag, which only an extension module's does.
 func (n FileName) IsTagged() bool {
-	return strings.HasSuffix(n.Suffix, ".so") && (strings.HasPrefix(n.Suffix, ".cpython-") || strings.HasPrefix(n.Suffix, ".abi3"))
+	return strings.HasSuffix(n.Suffix, ".so") && prefix.Any(n.Suffix, ".cpython-", ".abi3", ".pypy", ".graalpy")
 }
+
+// MayBeLibrary tells libNAME.so, which Python could import, but which is far more often a plain library.
+func (n FileName) MayBeLibrary() bool { return !n.IsTagged() && strings.HasPrefix(n.Module, "lib") }
 
 // InitSymbols returns the function that CPython looks for, and the hook that 3.15 takes instead.
 func (n FileName) InitSymbols() (function, hook string) {
@@ -82,4 +86,32 @@ func OnlyExportedBy(symbol string) string {
 		return "a free-threaded build of Python (Py_GIL_DISABLED)"
 	}
 	return ""
+}
+
+func join(packageName, name string) string {
+	if packageName == "" || name == "" {
+		return packageName + name
+	}
+	return packageName + "." + name
+}
+
+func parentOf(module string) string { return module[:max(strings.LastIndexByte(module, '.'), 0)] }
+
+func topOf(module string) string {
+	top, _, _ := strings.Cut(module, ".")
+	return top
+}
+
+// isWithin reports whether a module is the package, or lies below it.
+func isWithin(module, packageName string) bool {
+	rest, ok := strings.CutPrefix(module, packageName)
+	return ok && (rest == "" || rest[0] == '.')
+}
+
+// wrapperOf names the package whose code imports a module. One outside any package, such as _foo, is usually wrapped by foo.
+func wrapperOf(module string) string {
+	if name := strings.TrimLeft(module, "_"); parentOf(module) == "" && name != "" {
+		return name
+	}
+	return topOf(module)
 }

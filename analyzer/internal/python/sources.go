@@ -55,6 +55,24 @@ func scan[T any](sources []filetree.Path, read func(source filetree.Path, conten
 }
 
 // packageOf returns the package against which a source's relative imports resolve.
-func (s Site) packageOf(source filetree.Path) string {
-	return strings.TrimSuffix(s.ModuleName(source.Dir().Join("__init__.py")), "__init__")
+func packageOf(source filetree.Path, module string) string {
+	if source.Base() == "__init__.py" {
+		return module
+	}
+	return parentOf(module)
+}
+
+// readText returns the content of a small file, or nothing if it cannot be read.
+func readText(file filetree.Path) string {
+	if info, err := file.Tree.Stat(file.Name); err != nil || !info.Type.IsRegular() {
+		return ""
+	}
+	return scan([]filetree.Path{file}, func(_ filetree.Path, content []byte) string {
+		return strings.TrimPrefix(string(content), "\ufeff")
+	})[0]
+}
+
+// lines splits a text at any system's line ends, and leaves out empty lines.
+func lines(text string) []string {
+	return strings.FieldsFunc(text, func(r rune) bool { return r == '\n' || r == '\r' })
 }
