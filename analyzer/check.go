@@ -32,7 +32,7 @@ func Check(request Request) *report.Report {
 	s := &scan{request: &request, survey: hosts.NewSurvey(list.Files), results: make([]*report.File, len(list.Files))}
 	s.stages = newStages(&request, s.survey)
 	// A library whose host is another file of the scan waits for a later round.
-	for round := range s.survey.Rounds() {
+	for round := range s.survey.Rounds(func() *hosts.Finder { return s.hosts }) {
 		for len(round) > 0 {
 			round = round[parallel.While(len(round), func(i int) bool { return s.check(round[i]) }):]
 			if s.hosts.Files.IsFull() {
@@ -66,8 +66,8 @@ func (s *scan) check(index int) bool {
 		}
 		file.Findings = s.findings(subject)
 		file.Promote(s.request.FailOn)
-		if subject.HasHost() {
-			file.Host = subject.Process.Program.Path.String()
+		if host := subject.Host(); !host.IsZero() {
+			file.Host = host.String()
 		}
 		if subject.IsExtension() {
 			file.Module = subject.Site().ModuleName(subject.Path)

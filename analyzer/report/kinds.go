@@ -32,6 +32,7 @@ const (
 	MixedVersions     Kind = "mixed-versions"
 	MixedOpenMP       Kind = "mixed-openmp"
 	NodeAddon         Kind = "node-addon"
+	LoadOrder         Kind = "load-order"
 	Unverified        Kind = "unverified"
 )
 
@@ -171,6 +172,11 @@ var kinds = []kindInfo{
 		kind: NodeAddon, title: "Addon that Node.js refuses",
 		description: "The addon does not register with Node.js, or registers for another NODE_MODULE_VERSION than its host has.",
 		help:        "Build the addon for the release of Node.js that will run it, with the source file that registers it.",
+	},
+	{
+		kind: LoadOrder, title: "Plugin that needs another plugin", one: "depends on the order of loading", many: "depend on the order of loading",
+		description: "The plugin uses another plugin of the same host without linking it, so it loads only after that one.",
+		help:        "Have the host load the other plugin first, with RTLD_GLOBAL.",
 	},
 	{
 		kind: Unverified, title: "Not verified", one: "is not verified", many: "are not verified",

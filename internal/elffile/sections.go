@@ -67,13 +67,15 @@ func (s Sections) find(matches func(section) bool) section {
 }
 
 // Comment returns the .comment section, where compilers and linkers sign their work.
-func (s Sections) Comment() []byte {
+func (s Sections) Comment() []byte { return s.named(".comment") }
+
+func (s Sections) named(name string) []byte {
 	index := uint32(s.sectionNames)
 	if elf.SectionIndex(index) == elf.SHN_XINDEX {
 		index = s.at(0).link
 	}
 	names := stringTable(s.bytes(s.at(index)))
-	return s.bytes(s.find(func(c section) bool { return names.holds(c.name, []byte(".comment")) }))
+	return s.bytes(s.find(func(c section) bool { return names.holds(c.name, []byte(name)) }))
 }
 
 // Symbols yields the named entries of the ordinary symbol table, which stripping removes.

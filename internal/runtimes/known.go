@@ -126,3 +126,9 @@ func CompilerFolders(root filetree.Path, machine *loader.Machine) []filetree.Pat
 	}
 	return folders
 }
+
+// IsSanitizer reports whether a library is the runtime of a sanitizer, or another of compiler-rt's, which programs only link or preload.
+func IsSanitizer(fileName string) bool {
+	stem, _, _ := strings.Cut(fileName, ".so")
+	return strings.HasPrefix(stem, "libclang_rt.") || FamilyOfLibrary(fileName) == Sanitizer || stem == "libhwasan"
+}

@@ -73,7 +73,7 @@ func (x *explanation) explainCause(f finding.Finding, facts *linkFacts, near *cl
 		f.Causes = append(f.Causes, cause)
 	}
 	f.Advice = cmp.Or(advice, f.Advice, "link the library or source file that defines it")
-	if f.Family == "" && !x.IsProgram() && !x.HasHost() {
+	if f.Family == "" && !x.IsProgram() && x.Host().IsZero() {
 		f.Advice += "; if the program that loads it defines it, " + x.Request.Hints.Host
 	}
 }

@@ -24,6 +24,13 @@ type Finder struct {
 	nodeVersions memo.Map[*loader.Process, int]
 	// variants says, of a group of prebuilt files, whether one is for this system.
 	variants memo.Map[string, bool]
+	// kept has what Load gave for the files of the survey that are asked for again.
+	kept          memo.Map[int, loadResult]
+	openings      memo.Map[opening, *loader.Process]
+	systemFolders memo.Map[folderOfLibc, bool]
+	spellings     memo.Map[*loader.File, *spellings]
+	twins         memo.Map[[2]*known, bool]
+	installed     memo.Map[filetree.Path, []filetree.Path]
 	// pythonRoot is where Request.Python runs.
 	pythonRoot *inputs.Root
 }
@@ -79,9 +86,12 @@ func (f *Finder) Load(input *inputs.File) (*Subject, error) {
 		return s, f.openInHost(s, loader.Musl)
 	}
 	if !importable && s.Plugin != nil {
-		return s, f.openInHost(s, libcKind)
+		err = f.openInHost(s, libcKind)
 	}
-	return s, nil
+	if err == nil && s.HasHost() && !s.IsExtension() && !s.IsHelper() {
+		s = f.withRuntime(s)
+	}
+	return s, err
 }
 
 func (f *Finder) openInHost(s *Subject, libcKind loader.LibcKind) error {

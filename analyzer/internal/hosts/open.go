@@ -48,7 +48,9 @@ func (f *Finder) open(input *inputs.File) (*loader.File, error) {
 	case err != nil:
 		return nil, err
 	}
-	if isLinked := file.Type == elf.ET_DYN || file.Type == elf.ET_EXEC; input.Origin == inputs.Found && (!isLinked || file.DebugOnly) {
+	// Guile keeps its bytecode in ELF files that are for no machine.
+	isLinked := (file.Type == elf.ET_DYN || file.Type == elf.ET_EXEC) && file.Machine != elf.EM_NONE
+	if input.Origin == inputs.Found && (!isLinked || file.DebugOnly) {
 		return nil, ErrNotNative
 	}
 	return file, nil

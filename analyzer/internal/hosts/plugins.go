@@ -14,6 +14,8 @@ type PluginKind struct {
 	entryPrefixes, apiPrefixes []string
 	// registrars are what a plugin with no entry symbol calls from a constructor.
 	registrars []string
+	// releasesCoexist says that a system has the plugins for several releases of the host, installed or not.
+	releasesCoexist bool
 }
 
 // The kinds of plugin whose API is known by name.
@@ -24,9 +26,11 @@ var (
 	}
 	Lua = &PluginKind{
 		API: "Lua's API", apiPrefixes: []string{"lua_", "luaL_", "luaopen_", "luaJIT_"},
-		entryPrefixes: []string{"luaopen_"},
+		entryPrefixes: []string{"luaopen_"}, releasesCoexist: true,
 	}
-	Node = &PluginKind{
+	// Debugger is the host of libthread_db, which every glibc installs, with a debugger or without.
+	Debugger = &PluginKind{API: "a debugger's proc_service API", apiPrefixes: []string{"ps_p", "ps_l", "ps_get"}, entryPrefixes: []string{"td_ta_new"}}
+	Node     = &PluginKind{
 		API: "Node.js's API", apiPrefixes: []string{"napi_", "node_", "uv_", "_ZN2v8", "_ZNK2v8", "_ZTVN2v8", "_ZN4node", "_ZNK4node"},
 		entryPrefixes: []string{"napi_register_module_v", "node_register_module_v"},
 		registrars:    []string{"napi_module_register", "node_module_register"},
@@ -44,7 +48,7 @@ func pluginKindOf(s *Subject, libcKind loader.LibcKind) *PluginKind {
 		return Python
 	}
 	references, _ := s.ELF.References(libcKind)
-	for _, kind := range []*PluginKind{Python, Node, Lua} {
+	for _, kind := range []*PluginKind{Python, Node, Lua, Debugger} {
 		if !slices.ContainsFunc(references, kind.IsNamedBy) {
 			continue
 		}

@@ -7,6 +7,7 @@ import (
 	"rules_elfcheck/analyzer/internal/inputs"
 	"rules_elfcheck/analyzer/internal/python"
 	"rules_elfcheck/internal/execve"
+	"rules_elfcheck/internal/filetree"
 	"rules_elfcheck/internal/loader"
 )
 
@@ -29,7 +30,16 @@ type Subject struct {
 	// ScriptFailure is set for a script, which is a subject only where the kernel would not start it.
 	ScriptFailure *execve.Failure
 
-	ownScope []*loader.Object
+	// IsLinked marks a library that its host's process has loaded already, since a file of the scan needs it.
+	IsLinked bool
+	// HostLibrary is the library that opens the plugin, where that is not the program itself.
+	HostLibrary *loader.Object
+	// Siblings are the other plugins that were loaded before it.
+	Siblings []filetree.Path
+
+	// hostWasFound says that the scan chose the host, and not the request.
+	hostWasFound bool
+	ownScope     []*loader.Object
 }
 
 // IsProgram reports whether the kernel starts the file.
@@ -37,6 +47,17 @@ func (s *Subject) IsProgram() bool { return s.Process.Host == nil }
 
 // HasHost reports whether a known program loads the file, and not the stand-in for any C program.
 func (s *Subject) HasHost() bool { return !s.IsProgram() && s.Process.Program != nil }
+
+// Host returns the program, or else the library, that loads the file. It is zero where none is known.
+func (s *Subject) Host() filetree.Path {
+	if s.HasHost() {
+		return s.Process.Program.Path
+	}
+	if s.HostLibrary != nil {
+		return s.HostLibrary.Path
+	}
+	return filetree.Path{}
+}
 
 // IsExtension reports whether the file is an extension module of Python.
 func (s *Subject) IsExtension() bool { return s.Plugin == Python }
@@ -49,13 +70,16 @@ func (s *Subject) IsHelper() bool {
 	return !s.IsExtension() && s.Origin != inputs.Named && s.Origin != inputs.Linked && !loader.IsProgram(s.ELF, s.Path.Base()) && s.IsForPython()
 }
 
-// hostIsCheckedApart reports whether the host is a target of the same build, with a report of its own.
+// hostIsCheckedApart reports whether the host has a report of its own, as a target of the same build or a file of the same scan.
 func (s *Subject) hostIsCheckedApart() bool {
-	return s.HasHost() && (s.Origin == inputs.Linked || s.Origin == inputs.Data)
+	return s.hostWasFound || s.HasHost() && (s.Origin == inputs.Linked || s.Origin == inputs.Data)
 }
 
 // Problems returns the loader's reasons for not loading the file, which include those for not starting its host.
 func (s *Subject) Problems() []loader.Problem {
+	if s.IsLinked {
+		return slices.DeleteFunc(slices.Clone(s.Process.Host.Problems), func(p loader.Problem) bool { return p.Object != s.Process.Plugin })
+	}
 	if s.IsProgram() || s.hostIsCheckedApart() || len(s.Process.Host.Problems) == 0 {
 		return s.Process.Problems
 	}
@@ -71,7 +95,7 @@ func (s *Subject) LacksLibrary() bool {
 func (s *Subject) AbsentFromHost() (libraries []string) {
 	if s.hostIsCheckedApart() {
 		for _, problem := range s.Process.Host.Problems {
-			if problem.Kind == loader.MissingLibrary || problem.Kind == loader.UndeclaredLibrary {
+			if isOwn := s.IsLinked && problem.Object == s.Process.Plugin; !isOwn && (problem.Kind == loader.MissingLibrary || problem.Kind == loader.UndeclaredLibrary) {
 				libraries = append(libraries, problem.Library)
 			}
 		}
@@ -91,6 +115,32 @@ func (s *Subject) OwnScope() []*loader.Object {
 		}
 	}
 	return s.ownScope
+}
+
+// A Borrowing is a reference that binds outside the file's OwnScope.
+type Borrowing struct {
+	Reference *loader.Reference
+	Provider  *loader.Object
+}
+
+// Borrowed returns the library's borrowings of the symbols that matter, or of all.
+func (s *Subject) Borrowed(matters func(symbol string) bool) (borrowed []Borrowing) {
+	if s.Process.Plugin == nil {
+		return nil
+	}
+	references, _ := s.ELF.References(s.Process.Libc.Kind)
+	for i := range references {
+		reference := &references[i]
+		if reference.Optional || matters != nil && !matters(reference.Name.String()) {
+			continue
+		}
+		if own, _ := s.Process.Lookup(s.OwnScope(), reference); own == nil {
+			if provider, _ := s.Process.Lookup(s.Process.Objects, reference); provider != nil {
+				borrowed = append(borrowed, Borrowing{reference, provider})
+			}
+		}
+	}
+	return borrowed
 }
 
 // CanCountOn reports whether a symbol binds under any host.

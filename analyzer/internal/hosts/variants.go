@@ -13,6 +13,7 @@ import (
 	"rules_elfcheck/internal/elffile"
 	"rules_elfcheck/internal/filetree"
 	"rules_elfcheck/internal/loader"
+	"rules_elfcheck/internal/prefix"
 )
 
 // ErrOtherVariant says that a package has the same file for this system too, and will open that one.
@@ -42,12 +43,23 @@ func variantGroup(file *inputs.File) string {
 	if isAddon {
 		name = addonPackage(name)
 	}
-	words := strings.FieldsFunc(name, func(r rune) bool { return strings.ContainsRune("/-_.+", r) })
+	words := wordsOf(name)
 	rest := slices.DeleteFunc(slices.Clone(words), platformWords().MatchString)
 	if !isAddon && len(rest) == len(words) {
 		return ""
 	}
 	return fmt.Sprint(file.Top, isAddon, rest)
+}
+
+func wordsOf(name string) []string {
+	return strings.FieldsFunc(name, func(r rune) bool { return strings.ContainsRune("/-_.+", r) })
+}
+
+// NamesOtherSystem reports whether a file's path, below the scanned folder, says that it is for macOS or Windows.
+func NamesOtherSystem(file *inputs.File) bool {
+	return slices.ContainsFunc(wordsOf(strings.ToLower(strings.TrimPrefix(file.Path.Name, file.Top.Name))), func(word string) bool {
+		return prefix.Any(word, "darwin", "mac", "osx", "win") && platformWords().MatchString(word)
+	})
 }
 
 // isPackaged tells a library that a package's own code chooses. Elsewhere, a build for another system is there to be used.

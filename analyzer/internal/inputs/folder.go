@@ -66,8 +66,7 @@ func (s *folderScan) add(folder File, below string) {
 	links := make([]link, len(entries))
 	parallel.For(len(entries), func(i int) {
 		if entries[i].isSymlink {
-			inside, _ := enter(roots, folder.Root, entries[i].Path)
-			links[i] = follow(inside, relative(entries[i].Path))
+			links[i] = followAmong(roots, folder.Root, entries[i].Path, relative(entries[i].Path))
 		}
 	})
 	for i, e := range entries {
@@ -128,6 +127,22 @@ type link struct {
 	toFile   bool
 	toFolder filetree.Path
 	err      error
+}
+
+// followAmong leaves out a link that crosses the edge of a nested root, as a cross compiler's do both ways.
+// What it leads to is checked on the side that it lies on.
+func followAmong(roots []nestedRoot, outer *Root, name filetree.Path, below string) link {
+	inside, root := enter(roots, outer, name)
+	found := follow(inside, below)
+	if len(roots) == 0 || found == (link{}) {
+		return found
+	}
+	target, _ := name.Tree.Readlink(name.Name)
+	_, other := enter(roots, outer, filetree.Path{Tree: name.Tree, Name: path.Join(name.Dir().Name, target)})
+	if !path.IsAbs(target) && other != root && (root == outer || found.err != nil && strings.HasSuffix(name.Dir().Name, "/bin")) && name.Exists() {
+		return link{}
+	}
+	return found
 }
 
 func follow(name filetree.Path, below string) link {

@@ -16,6 +16,7 @@ var all = []func(*pass){
 	checkLoading,
 	checkVersions,
 	checkUnderlinking,
+	checkLoadOrder,
 	checkGlibcFloor,
 	checkAlignmentFloor,
 	checkExecuteBits,

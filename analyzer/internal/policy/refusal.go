@@ -12,6 +12,7 @@ import (
 	"rules_elfcheck/internal/elffile"
 	"rules_elfcheck/internal/filetree"
 	"rules_elfcheck/internal/loader"
+	"rules_elfcheck/internal/prefix"
 )
 
 // refused is unverified, and also keeps the check from succeeding.
@@ -64,10 +65,8 @@ var fileTable = []fileRule{
 		doc: "A file in a Python package that no import would load, and that is for another system, or is test data.",
 	},
 	{
-		name: "named-like-library", outcome: asUnverified, matches: func(u unloaded) bool {
-			return u.content == elffile.Text || u.content != "" && u.Origin == inputs.Data && isForeign(u.content)
-		},
-		doc: "Text with a library's name, and a library for macOS or Windows in `data`.",
+		name: "named-like-library", outcome: asUnverified, matches: isOnlyNamedLikeLibrary,
+		doc: "Text with a library's name, and a library for macOS or Windows whose path says so, or that is in `data`.",
 	},
 	{
 		name: "not-a-library", outcome: asError, matches: func(u unloaded) bool { return u.content != "" },
@@ -84,8 +83,13 @@ func isForeign(content elffile.Content) bool {
 }
 
 func isNotNative(u unloaded) bool {
-	isManual := u.content == elffile.Text && strings.HasPrefix(u.Path.Dir().Base(), "man")
-	return errors.Is(u.err, hosts.ErrNotNative) || u.content == elffile.LinkerScript || isManual
+	// The manual has a page ld.so.8, and dpkg has a record for each library with alternatives.
+	isAboutLibrary := u.content == elffile.Text && prefix.Any(u.Path.Dir().Base(), "man", "alternatives")
+	return errors.Is(u.err, hosts.ErrNotNative) || u.content == elffile.LinkerScript || isAboutLibrary
+}
+
+func isOnlyNamedLikeLibrary(u unloaded) bool {
+	return u.content == elffile.Text || isForeign(u.content) && (u.Origin == inputs.Data || hosts.NamesOtherSystem(u.File))
 }
 
 func isPlaceholder(u unloaded) bool {

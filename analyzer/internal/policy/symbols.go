@@ -41,7 +41,7 @@ func isAPI(c *check, f finding.Finding) bool {
 	return f.Kind == report.UnresolvedSymbol && c.IsAPI(f.Symbol)
 }
 
-func isAPIWithoutHost(c *check, f finding.Finding) bool { return !c.HasHost() && isAPI(c, f) }
+func isAPIWithoutHost(c *check, f finding.Finding) bool { return c.Host().IsZero() && isAPI(c, f) }
 
 func summarizeAPI(c *check, symbols []string) (message, advice string) {
 	if advice = c.Request.Hints.Host; c.IsExtension() {

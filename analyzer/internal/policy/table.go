@@ -50,6 +50,10 @@ var table = []rule{
 		name: "sample-program", outcome: dropped, matches: when(isSampleProgram),
 		doc: "The mode of a program that a scan meets in a folder of test data.",
 	},
+	{
+		name: "linked-runtime", outcome: dropped, matches: when(isLinkedRuntime),
+		doc: "What would stop only `dlopen` of a sanitizer's runtime that a scan finds. Programs link those.",
+	},
 
 	// What could not be looked at.
 	{
@@ -109,6 +113,14 @@ var table = []rule{
 	{
 		name: "clash", outcome: asWarning, matches: ofKind(report.LinkedTwice, report.SizeMismatch, report.MixedVersions, report.MixedOpenMP),
 		doc: "Two files that load, and then collide. What follows depends on their code.",
+	},
+	{
+		name: "load-order", outcome: asWarning, matches: ofKind(report.LoadOrder),
+		doc: "A plugin that uses another plugin of its host, which must be loaded before it.",
+	},
+	{
+		name: "only-under-dlopen", outcome: asWarning, matches: because(mayBeLinked),
+		doc: "What would stop only `dlopen` of a library that a scan finds, that has a SONAME, and that has no known host.",
 	},
 	{
 		name: "downgraded-by-build", outcome: asWarning, matches: ifLoadFails(downgradedByCaller),
