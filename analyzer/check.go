@@ -8,6 +8,7 @@ import (
 	"rules_elfcheck/analyzer/internal/hosts"
 	"rules_elfcheck/analyzer/internal/inputs"
 	"rules_elfcheck/analyzer/internal/link"
+	"rules_elfcheck/analyzer/internal/passes"
 	"rules_elfcheck/analyzer/internal/policy"
 	"rules_elfcheck/analyzer/report"
 	"rules_elfcheck/internal/filetree"
@@ -22,6 +23,7 @@ type scan struct {
 	// results has an entry for each file, which stays nil for one that holds no native code.
 	results   []*report.File
 	fallbacks explain.Fallbacks
+	packages  passes.Packages
 	done      atomic.Int64
 }
 
@@ -41,6 +43,7 @@ func Check(request Request) *report.Report {
 			}
 		}
 	}
+	s.checkImportOrder()
 	s.checkPythonGaps(&list.Python)
 	s.fallbacks.Add()
 	if !request.KeepMapped {
@@ -72,6 +75,7 @@ func (s *scan) check(index int) bool {
 		if subject.IsExtension() {
 			file.Module = subject.Site().ModuleName(subject.Path)
 			s.fallbacks.Note(subject, file)
+			s.packages.Note(index, subject, file.Module)
 		}
 		return nil
 	})

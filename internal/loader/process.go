@@ -68,6 +68,8 @@ type Process struct {
 	byFile map[*File]*Object
 	// firstNew is the index of the first object that this step brought in.
 	firstNew int
+	// staticTLS is set once dlopen has brought in a thread-local block.
+	staticTLS *staticBlock
 }
 
 func (s *System) newProcess(libc *Libc) *Process {

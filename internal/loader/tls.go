@@ -19,6 +19,9 @@ type staticBlock struct {
 func roundUp(size, align uint64) uint64 { return (size + align - 1) / align * align }
 
 func (p *Process) blockAtStart() *staticBlock {
+	if p.Host.staticTLS != nil {
+		return p.Host.staticTLS.clone()
+	}
 	block := &staticBlock{align: p.Libc.Machine.tlsAlign, optional: optionalTLS, holds: map[*Object]bool{}}
 	for _, object := range p.Host.Objects {
 		block.holds[object] = true
@@ -49,6 +52,7 @@ func (p *Process) checkStaticTLS() {
 		return
 	}
 	block := p.blockAtStart()
+	p.staticTLS = block
 	access := func(user, owner *Object, use Use) {
 		isRequired := use&useStaticTLS != 0
 		if owner == nil || owner.TLSSize == 0 || block.holds[owner] || block.place(owner, !isRequired) || !isRequired {

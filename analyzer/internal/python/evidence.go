@@ -57,7 +57,7 @@ func (r *Reader) UsesOf(site Site, file filetree.Path) (isImported, loadsLibrari
 func (r *Reader) firstEvidence(site Site, module, key string, search func(*trace) evidence) string {
 	ask := func(from entry) string {
 		t := r.trace(from)
-		found := t.evidence.Get(topOf(module)+"/"+key, func(string) evidence { return search(t) })
+		found := t.evidence.Get(TopPackage(module)+"/"+key, func(string) evidence { return search(t) })
 		if opened, isOpened := t.openedAt(module); isOpened && found.index >= opened {
 			return ""
 		}
@@ -148,19 +148,19 @@ func visit(steps []step, each func(step)) {
 func (r *Reader) loaderOf(t *trace, site Site, module string, need Need) evidence {
 	own, holders := wrapperOf(module), map[string]filetree.Path{}
 	for _, file := range slices.Backward(r.bundled(site, module, need.Library)) {
-		holders[topOf(SiteOf(file).ModuleName(file))], holders[own] = file, file
+		holders[TopPackage(SiteOf(file).ModuleName(file))], holders[own] = file, file
 	}
 	// These are by top-level package: a load of a computed name, and a string that names the library.
 	computed, named := map[string]*event{}, map[string]bool{}
 	for i, e := range t.all {
-		top := topOf(e.source.module)
+		top := TopPackage(e.source.module)
 		switch {
 		case e.module != "":
 			if slices.ContainsFunc(e.files, need.IsBroughtBy) {
 				return evidence{fmt.Sprintf("the package imports %s, which loads %s; that works if it comes first", e.module, need.Library), i}
 			}
 			// Compiled code may import further modules.
-			if holder := topOf(e.module); holder != own && !holders[holder].IsZero() {
+			if holder := TopPackage(e.module); holder != own && !holders[holder].IsZero() {
 				return evidence{fmt.Sprintf("the package imports %s, which may load %s first", holder, holders[holder]), i}
 			}
 			continue
@@ -184,7 +184,7 @@ func (r *Reader) loaderOf(t *trace, site Site, module string, need Need) evidenc
 
 func describeLoad(e *event, own, library string) string {
 	text := fmt.Sprintf("%s may load %s first", e.source.place(e.load.line), library)
-	if top := topOf(e.source.module); top != own && top != "" {
+	if top := TopPackage(e.source.module); top != own && top != "" {
 		return fmt.Sprintf("the package imports %s, and %s", top, text)
 	}
 	return text
@@ -202,7 +202,7 @@ func names(text, library string) bool {
 func (r *Reader) bundled(site Site, module, library string) []filetree.Path {
 	top := site.Root
 	if !site.Installed && site.Package == "" {
-		top = top.Join(topOf(module))
+		top = top.Join(TopPackage(module))
 	}
 	files := slices.Clip(r.librariesBelow(top)[library])
 	for other := range site.others {

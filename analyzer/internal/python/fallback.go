@@ -13,7 +13,8 @@ import (
 // maxFallbacks bounds the places of one module: a broken numpy has hundreds, which tell nothing new.
 const maxFallbacks = 20
 
-// fallbacks returns, for each of the modules, the places that would swallow its failure, the nearest first.
+// fallbacks returns, for each of the modules, the places that would swallow its failure: first those
+// of its own package, and among each the nearest first.
 func (s Site) fallbacks(sources []filetree.Path, modules []string, absent bool) map[string][]report.Place {
 	g := &importGraph{
 		site: s, absent: absent, unread: sources, searched: map[string]bool{},
@@ -66,7 +67,7 @@ func (g *importGraph) read(modules []string) {
 	const few = 16
 	tops := map[string]bool{}
 	for _, module := range modules {
-		if top := topOf(module); !g.searched[top] {
+		if top := TopPackage(module); !g.searched[top] {
 			tops[top], g.searched[top] = true, true
 		}
 	}
@@ -83,7 +84,7 @@ func (g *importGraph) read(modules []string) {
 	for i, f := range scan(sources, func(source filetree.Path, content []byte) *facts {
 		module := g.site.ModuleName(source)
 		isNamed := func(clue string) bool { return bytes.Contains(content, []byte(clue)) }
-		if len(clues) <= few && !tops[topOf(module)] && !slices.ContainsFunc(clues, isNamed) {
+		if len(clues) <= few && !tops[TopPackage(module)] && !slices.ContainsFunc(clues, isNamed) {
 			return nil
 		}
 		caught, escapes := followFailures(parse(content, module, packageOf(source, module), false), module, g.absent)
@@ -135,10 +136,12 @@ func (g *importGraph) places(module string) []report.Place {
 	failing, _ := g.failingWith(module, func(edge importer) bool { return edge.raises <= importError })
 	var places []report.Place
 	seen := map[string]bool{}
-	for _, name := range failing {
-		for _, c := range g.catchers[name] {
-			if len(places) < maxFallbacks && !seen[c.File] && !isDoomed(c.module) {
-				places, seen[c.File] = append(places, c.Place), true
+	for _, inOwnPackage := range []bool{true, false} {
+		for _, name := range failing {
+			for _, c := range g.catchers[name] {
+				if len(places) < maxFallbacks && isWithin(c.module, wrapperOf(module)) == inOwnPackage && !seen[c.File] && !isDoomed(c.module) {
+					places, seen[c.File] = append(places, c.Place), true
+				}
 			}
 		}
 	}

@@ -138,7 +138,7 @@ func TestFallbacksAcrossPackages(t *testing.T) {
 	}{
 		{Broken{Module: "_ssl", WholeSite: true}, "[http/client.py:3]"},
 		{Broken{Module: "_ssl"}, "[]"},
-		{Broken{Module: "yaml._yaml", WholeSite: true}, "[app.py:2 yaml/__init__.py:2]"},
+		{Broken{Module: "yaml._yaml", WholeSite: true}, "[yaml/__init__.py:2 app.py:2]"},
 		{Broken{Module: "gone._a", Absent: true}, "[gone/__init__.py:2]"},
 		{Broken{Module: "gone._a"}, "[]"},
 		// "from" turns a module that is not found into a plain ImportError.

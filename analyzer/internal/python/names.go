@@ -97,7 +97,8 @@ func join(packageName, name string) string {
 
 func parentOf(module string) string { return module[:max(strings.LastIndexByte(module, '.'), 0)] }
 
-func topOf(module string) string {
+// TopPackage returns the first part of a dotted name.
+func TopPackage(module string) string {
 	top, _, _ := strings.Cut(module, ".")
 	return top
 }
@@ -113,5 +114,5 @@ func wrapperOf(module string) string {
 	if name := strings.TrimLeft(module, "_"); parentOf(module) == "" && name != "" {
 		return name
 	}
-	return topOf(module)
+	return TopPackage(module)
 }

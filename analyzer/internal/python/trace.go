@@ -37,11 +37,10 @@ type event struct {
 	source *running
 	load   *loadStep
 	text   string
-	// module, files and line describe an import. With hidden, a failure of it is swallowed.
+	// module, files and line describe an import.
 	module string
 	files  []filetree.Path
 	line   int
-	hidden bool
 }
 
 // A running source is one whose module has begun to run.
@@ -203,7 +202,7 @@ func (t *tracer) importModule(in *running, s importStep, c context) {
 		}
 		if !known {
 			t.sources[s.module] = nil
-			t.events = append(t.events, event{source: in, module: s.module, files: found.extensions, line: s.line, hidden: c.hidden})
+			t.events = append(t.events, event{source: in, module: s.module, files: found.extensions, line: s.line})
 		}
 	}
 	// A source beside an extension module is what Cython or mypyc compiled it from.
@@ -255,4 +254,27 @@ func (t *tracer) callee(in *running, s callStep) function {
 func swallows(t tryStep) bool {
 	i := slices.IndexFunc(t.handlers, func(clause handler) bool { return clause.catches&importError != 0 })
 	return i >= 0 && !(&handling{outline: &outline{}}).run(t.handlers[i].body).ends
+}
+
+// An Import is the opening of an extension module.
+type Import struct {
+	Module string
+	File   filetree.Path
+	// Place is the statement that asks for it, where that is known.
+	Place report.Place
+}
+
+// ImportsOf returns the extension modules that importing a module's top-level package may open, in order.
+// The interpreter may be nil.
+func (r *Reader) ImportsOf(site Site, module string, interpreter *Interpreter) (imports []Import) {
+	for _, e := range r.trace(entry{site: site, module: TopPackage(module)}).all {
+		i := slices.IndexFunc(e.files, func(file filetree.Path) bool {
+			name, _ := ParseFileName(file)
+			return interpreter == nil || interpreter.Opens(name.Suffix)
+		})
+		if i >= 0 {
+			imports = append(imports, Import{e.module, e.files[i], e.source.place(e.line)})
+		}
+	}
+	return imports
 }
