@@ -1,4 +1,4 @@
-"""Imports every extension module in the runfiles and the interpreter, and reports each as a test case."""
+"""Imports every extension module in the runfiles and the interpreter, alone and together, as a test case each."""
 
 from __future__ import annotations
 
@@ -20,16 +20,20 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 MAX_OUTPUT_BYTES = 16384
+# Each module that fails only after others costs several runs of all the imports.
+MAX_CONFLICTS = 5
 
 # Another file of that name must not pass for the module, and nor must an early exit with status 0.
 IMPORT = """
 import importlib, json, os, sys
-name, file, done = sys.argv[1:4]
-sys.path[:] = json.loads(sys.argv[4])
-found = getattr(importlib.import_module(name), "__file__", None)
-if found and found.endswith(".so") and not os.path.samefile(found, file):
-    sys.exit(f"{name} was imported from {found}, which hides {file}")
-open(done, "w").close()
+with open(sys.argv[1]) as plan:
+    sys.path[:], modules = json.load(plan)
+for name, file in modules:
+    found = getattr(importlib.import_module(name), "__file__", None)
+    if found and found.endswith(".so") and not os.path.samefile(found, file):
+        sys.exit(f"{name} was imported from {found}, which hides {file}")
+    with open(sys.argv[2], "a") as progress:
+        progress.write(".")
 os._exit(0)
 """
 
@@ -88,37 +92,75 @@ def is_for_another_build(entry: dict[str, str]) -> bool:
     return not file.name.endswith(own_suffix) and file.with_name(file.name.partition(".")[0] + own_suffix).exists()
 
 
-def try_import(module: Module, timeout: float) -> str | None:
+def wait_for_imports(process: subprocess.Popen[bytes], progress: Path, timeout: float) -> str:
+    """Waits as long as the imports go on, and says how the last one ended."""
+    while True:
+        imported = progress.stat().st_size
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            status = process.wait(timeout)
+            return f"crashed: {signal.strsignal(-status)}" if status < 0 else f"exited with status {status}"
+        if progress.stat().st_size == imported:
+            return f"hung for {timeout:g} seconds"
+
+
+def try_imports(modules: list[Module], timeout: float) -> tuple[int, str | None]:
+    """Imports the modules in one new process. Returns how many were imported, and why the next was not."""
     with tempfile.TemporaryDirectory() as folder, open(Path(folder, "output"), "w+b") as output:
-        done = Path(folder, "done")
-        command = [sys.executable, "-c", IMPORT, module.name, str(module.file), str(done), json.dumps(sys.path)]
+        plan, progress = Path(folder, "plan"), Path(folder, "progress")
+        plan.write_text(json.dumps([sys.path, [[module.name, str(module.file)] for module in modules]]))
+        progress.touch()
+        command = [sys.executable, "-c", IMPORT, str(plan), str(progress)]
         process = subprocess.Popen(
             command, stdin=subprocess.DEVNULL, stdout=output, stderr=output, start_new_session=True
         )
-        try:
-            status = process.wait(timeout)
-            outcome = f"the import exited with status {status}"
-            if status < 0:
-                outcome = f"the import crashed: {signal.strsignal(-status)}"
-        except subprocess.TimeoutExpired:
-            outcome = f"the import hung for {timeout:g} seconds"
+        outcome = wait_for_imports(process, progress, timeout)
         with contextlib.suppress(ProcessLookupError):
             os.killpg(process.pid, signal.SIGKILL)
         process.wait()
-        if done.exists():
-            return None
+        imported = progress.stat().st_size
+        if imported >= len(modules):
+            return len(modules), None
         output.seek(max(0, output.seek(0, os.SEEK_END) - MAX_OUTPUT_BYTES))
-        return f"{outcome}\n{output.read().decode(errors='replace')}"
+        return imported, f"the import {outcome}\n{output.read().decode(errors='replace')}"
 
 
-def run_case(module: Module, analyzer: str, timeout: float) -> Result:
+def explain(modules: list[Module], analyzer: str) -> str:
+    command = [analyzer, f"--host={sys.executable}", "--", *(str(module.file) for module in modules)]
+    explained = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, check=False)
+    return explained.stdout.decode(errors="replace")
+
+
+def import_alone(module: Module, analyzer: str, timeout: float) -> Result:
     start = time.monotonic()
-    failure = try_import(module, timeout)
+    _, failure = try_imports([module], timeout)
     if failure:
-        command = [analyzer, f"--host={sys.executable}", "--", str(module.file)]
-        explained = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, check=False)
-        failure += explained.stdout.decode(errors="replace")
+        failure += explain([module], analyzer)
     return Result(module, time.monotonic() - start, failure)
+
+
+def find_conflict(earlier: list[Module], module: Module, timeout: float) -> Module:
+    """Returns the first of the earlier modules after which the module fails, by bisection."""
+    passes, fails = 0, len(earlier)
+    while fails - passes > 1:
+        middle = (passes + fails) // 2
+        _, failure = try_imports([*earlier[:middle], module], timeout)
+        passes, fails = (passes, middle) if failure else (middle, fails)
+    return earlier[fails - 1]
+
+
+def import_together(results: list[Result], analyzer: str, timeout: float) -> None:
+    """Imports in one process the modules that import alone, and fails the result of each that then does not."""
+    for _ in range(MAX_CONFLICTS):
+        passed = [result for result in results if not result.failure]
+        modules = [result.module for result in passed]
+        imported, failure = try_imports(modules, timeout)
+        if not failure:
+            return
+        if imported > 0:
+            other = find_conflict(modules[:imported], modules[imported], timeout)
+            failure = f"it imports alone, but after {other.name} in one process {failure}"
+            failure += explain([other, modules[imported]], analyzer)
+        passed[imported].failure = failure
 
 
 def printable(text: str) -> str:
@@ -147,6 +189,7 @@ def main() -> int:
     parser.add_argument("--timeout", type=float, required=True)
     parser.add_argument("--exclude", action="append", default=[])
     parser.add_argument("--no-interpreter-modules", action="store_true")
+    parser.add_argument("--no-one-process", action="store_true")
     options = parser.parse_args()
 
     analyzer = os.path.abspath(options.analyzer)
@@ -156,7 +199,9 @@ def main() -> int:
         if not any(fnmatch.fnmatchcase(module.name, glob) for glob in options.exclude)
     ]
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        results = list(pool.map(lambda module: run_case(module, analyzer, options.timeout), modules))
+        results = list(pool.map(lambda module: import_alone(module, analyzer, options.timeout), modules))
+    if not options.no_one_process:
+        import_together(results, analyzer, options.timeout)
     if not results:
         results = [Result(Module("any extension module", Path()), 0, "found no extension module to import")]
     failed = [result for result in results if result.failure]

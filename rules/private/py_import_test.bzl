@@ -5,8 +5,8 @@ load("@rules_python//python:py_test.bzl", "py_test")
 
 visibility("//rules/...")
 
-def py_import_test(name, deps = [], exclude = [], interpreter_modules = True, import_timeout = 60, **kwargs):
-    """Imports each extension module in `deps` and in the interpreter, each in a process of its own.
+def py_import_test(name, deps = [], exclude = [], interpreter_modules = True, import_timeout = 60, one_process = True, **kwargs):
+    """Imports each extension module in `deps` and in the interpreter, each in a process of its own and then all in one.
 
     Args:
       name: the test's name.
@@ -14,11 +14,13 @@ def py_import_test(name, deps = [], exclude = [], interpreter_modules = True, im
       exclude: globs of module names to leave out, such as "_tkinter" or "scipy.*".
       interpreter_modules: whether to import the interpreter's own modules too.
       import_timeout: the seconds after which an import counts as hung.
+      one_process: whether to import them all in one process too, where modules that each work may collide.
       **kwargs: more attributes of `py_test`.
     """
     runner, analyzer = Label(":import_runner.py"), Label(":command_line")
     args = ["--analyzer=$(rootpath {})".format(analyzer), "--timeout={}".format(import_timeout)]
     args += ["--exclude=" + shell.quote(glob.replace("$", "$$")) for glob in exclude]
+    args += [] if one_process else ["--no-one-process"]
     py_test(
         name = name,
         srcs = [runner],
