@@ -42,7 +42,7 @@ func (p *pass) describeProblem(problem loader.Problem) (report.Finding, finding.
 	switch problem.Kind {
 	case loader.MissingLibrary:
 		f.Kind, f.Message = report.MissingLibrary, "missing library "+f.Library
-		f.Advice = "install it in a folder that is searched, or add a run path that leads to it, or " + p.Request.Hints.LibraryPath
+		f.Advice = "ship it where a run path leads, or " + p.Request.Hints.LibraryPath
 	case loader.UndeclaredLibrary:
 		f.Kind, f.Message, f.Advice = report.MissingLibrary, f.Library+" is on this machine, but is not a declared input", p.Request.Hints.Undeclared
 		return f, UndeclaredLibrary
