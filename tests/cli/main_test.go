@@ -35,8 +35,8 @@ func TestMain(m *testing.M) {
 }
 
 type finding struct {
-	Kind, Severity, Message, Symbol, Library, Version string
-	Cures                                             []cure
+	Kind, Severity, Message, Advice, Symbol, Library, Version string
+	Cures                                                     []cure
 }
 
 type cure struct {
@@ -85,6 +85,9 @@ func check(t interface{ Fatalf(string, ...any) }, folder string, arguments ...st
 
 // oldGlibc is a sysroot of glibc 2.28, which tools/test installs.
 func oldGlibc() string { return harness.Cache("glibc-2.28/x86_64-conda-linux-gnu/sysroot") }
+
+// oldestGlibc is one of glibc 2.17. The other is Red Hat's, which has some later changes.
+func oldestGlibc() string { return harness.Cache("glibc-2.17/x86_64-conda-linux-gnu/sysroot") }
 
 func TestScenarios(t *testing.T) {
 	testscript.Run(t, testscript.Params{

@@ -53,6 +53,8 @@ func (s *failedSearch) otherFileName() diagnosis {
 	}
 	if !slices.Contains(s.folders, found.Dir()) {
 		d.fix = "run ldconfig, which makes that link and enters it in the cache"
+	} else if s.isBuilt() {
+		d.fix = "name the file " + s.name + " in the rule that provides it"
 	}
 	return d
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"rules_elfcheck/analyzer/internal/inputs"
 	"rules_elfcheck/internal/filetree"
 	"rules_elfcheck/internal/loader"
 	"rules_elfcheck/internal/words"
@@ -24,16 +25,17 @@ type failedSearch struct {
 // searchDiagnoses go from the surest evidence to the weakest. The first that has any decides.
 var searchDiagnoses = []func(*failedSearch) diagnosis{
 	(*failedSearch).nameIsPath,
-	(*failedSearch).referrerIsForOtherLibc,
 	(*failedSearch).danglingLink,
 	(*failedSearch).damagedOrigin,
 	(*failedSearch).runPathNotInherited,
 	(*failedSearch).notInCache,
 	(*failedSearch).otherFileName,
 	(*failedSearch).nearby,
+	(*failedSearch).referrerIsForOtherLibc,
 	(*failedSearch).otherMachine,
 	(*failedSearch).installedForOtherLibc,
 	(*failedSearch).otherVersion,
+	(*failedSearch).damagedOriginAlone,
 }
 
 func (x *explanation) diagnoseSearch(problem *loader.Problem) diagnosis {
@@ -53,11 +55,17 @@ func (x *explanation) diagnoseSearch(problem *loader.Problem) diagnosis {
 	}
 	for _, diagnose := range searchDiagnoses {
 		if d := diagnose(s); d.cause != "" {
+			if x.isBuilt() {
+				d.fix += "; or " + x.Request.Hints.LibraryPath
+			}
 			return d
 		}
 	}
 	return diagnosis{}
 }
+
+// isBuilt tells a build's files, which a rule has to change, from those that a command can.
+func (x *explanation) isBuilt() bool { return x.Origin == inputs.Linked || x.Origin == inputs.Data }
 
 // library returns the file at a path, if it is a library for the referrer's machine and C library.
 func (s *failedSearch) library(location filetree.Path) *loader.File {
@@ -82,15 +90,18 @@ func (s *failedSearch) configured() []filetree.Path {
 }
 
 func (s *failedSearch) nameIsPath() diagnosis {
-	if !strings.Contains(s.name, "/") {
+	if !strings.Contains(s.name, "/") || strings.HasPrefix(s.name, "$") {
 		return diagnosis{}
 	}
 	base := words.ShellWord(path.Base(s.name))
-	return diagnosis{
+	d := diagnosis{
 		"the name has a slash, so the loader opens it as a path and searches no run path; a linker writes such a name for a library that has no SONAME",
-		fmt.Sprintf("link the library with -Wl,-soname,%s and then its user again, or run patchelf --replace-needed %s %s %s",
-			base, words.ShellWord(s.name), base, words.ShellWord(s.referrer.Path.String())),
+		fmt.Sprintf("link the library with -Wl,-soname,%s and then its user again", base),
 	}
+	if !s.isBuilt() {
+		d.fix += fmt.Sprintf(", or run patchelf --replace-needed %s %s %s", words.ShellWord(s.name), base, words.ShellWord(s.referrer.Path.String()))
+	}
+	return d
 }
 
 func (s *failedSearch) referrerIsForOtherLibc() diagnosis { return s.builtForOtherLibc(s.referrer) }

@@ -15,7 +15,7 @@ import (
 
 // remainsOfOrigin matches what make or a shell leaves of $ORIGIN, where it leaves anything: RIGIN
 // after make's $O, a process number for the shell's $$, or a backslash, quote or dollar too many.
-var remainsOfOrigin = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\\'"$0-9]*[{(]?(?:O?RIGIN|origin)[})'"]*`) })
+var remainsOfOrigin = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\\'"$0-9]*[{(]?(?:O?RIGIN|origin)[})'"]*(/.*)?$`) })
 
 func runPathOf(object *loader.Object) []string {
 	if list := cmp.Or(object.RunPath, object.RPath); list != "" || object.HasRunPath {
@@ -38,29 +38,42 @@ func setRunPath(object *loader.Object, entry string) string {
 	return fmt.Sprintf("link %s with -Wl,-rpath,%s", object.Path.Base(), words.ShellWord(entry))
 }
 
-func (s *failedSearch) damagedOrigin() diagnosis {
+// damagedOrigin finds an entry that would lead to the library if it started with a sound $ORIGIN.
+func (s *failedSearch) damagedOrigin() diagnosis { return s.findDamagedOrigin(true) }
+
+// damagedOriginAlone finds one that is damaged for certain, although the library is not where it was meant to lead.
+func (s *failedSearch) damagedOriginAlone() diagnosis { return s.findDamagedOrigin(false) }
+
+// repair returns what should follow $ORIGIN in an entry that lacks it, and what seems to have happened.
+func repair(entry string) (rest, cause string, isCertain bool) {
+	match := remainsOfOrigin().FindStringSubmatch(strings.TrimRight(entry, `'"`))
+	switch {
+	case strings.HasPrefix(entry, `\/`):
+		return entry[1:], "is what the shell left of $ORIGIN after a backslash", true
+	case match != nil && strings.Contains(entry, `\`):
+		return match[1], "has a backslash that was meant to protect $ORIGIN from the shell", true
+	case match != nil:
+		return match[1], "is what make or the shell left of $ORIGIN", true
+	case entry == "" || entry[0] == '/':
+		return entry, "would lead to the library with $ORIGIN before it, so the shell has probably expanded that to nothing", false
+	default:
+		return strings.TrimSuffix("/"+strings.TrimPrefix(entry, "./"), "/."), "is relative to the working folder, not to the file", false
+	}
+}
+
+func (s *failedSearch) findDamagedOrigin(mustLeadThere bool) diagnosis {
 	for owner := s.referrer; owner != nil; owner = owner.Parent {
 		for _, entry := range runPathOf(owner) {
 			if _, isSound := fromOrigin(owner, entry); isSound {
 				continue
 			}
-			rest, cause := strings.TrimRight(entry, `'"`), "is what make or the shell left of $ORIGIN"
-			remains := remainsOfOrigin().FindString(rest)
-			switch rest = rest[len(remains):]; {
-			case remains != "":
-				if strings.HasPrefix(remains, `\`) {
-					cause = "has a backslash that was meant to protect $ORIGIN from the shell"
-				}
-			case !s.holds(owner.Origin().Join(rest)):
+			rest, cause, isCertain := repair(entry)
+			if (mustLeadThere || !isCertain) && !s.holds(owner.Origin().Join("."+rest)) {
 				continue
-			case rest == "" || rest[0] == '/':
-				cause = "would lead to the library with $ORIGIN before it, so the shell has probably expanded that to nothing"
-			default:
-				rest, cause = "/"+strings.TrimPrefix(rest, "./"), "is relative to the working folder, not to the file"
 			}
 			return diagnosis{
 				fmt.Sprintf("the entry \"%s\" in the run path of %s %s", entry, owner.Path.Base(), cause),
-				setRunPath(owner, "$ORIGIN"+strings.TrimSuffix(rest, "/.")) + "; in a Makefile, keep the quotes and write $$ORIGIN",
+				setRunPath(owner, "$ORIGIN"+rest) + "; in a Makefile, keep the quotes and write $$ORIGIN",
 			}
 		}
 	}
