@@ -7,6 +7,7 @@ load("//rules/private:machine.bzl", "machine_repositories")
 def rules_elfcheck_dependencies():
     """Declares all that gazelle_dependencies() and go_rules_dependencies() do not."""
     machine_repositories()
+    native.register_toolchains(*[str(Label("//rules/toolchains/{}:all".format(kind))) for kind in ["prebuilt", "source"]])
     if not native.existing_rule("com_github_ianlancetaylor_demangle"):
         go_repository(
             name = "com_github_ianlancetaylor_demangle",

@@ -5,7 +5,7 @@ load(":patterns.bzl", "matches")
 visibility("private")
 
 CHECK_ATTRS = {
-    "_action": attr.label(default = "//rules/private/action", cfg = "exec", executable = True),
+    "_action": attr.label(default = "//rules/toolchains:action", cfg = "exec", executable = True),
 }
 
 def describe_file(file):

@@ -15,7 +15,7 @@ def libraries_in(files):
 def _exec_tool_impl(ctx):
     link = ctx.actions.declare_file(ctx.label.name)
     ctx.actions.symlink(output = link, target_file = ctx.executable.tool, is_executable = True)
-    return [DefaultInfo(executable = link)]
+    return [DefaultInfo(executable = link), RunEnvironmentInfo({"ELFCHECK_REPOSITORY": "@" + ctx.label.workspace_name})]
 
 exec_tool = rule(
     doc = "Runs a tool as it is built for actions. So Go is not compiled for a second configuration, and bazel-bin stays where it is.",

@@ -93,7 +93,7 @@ toolchain_probe = rule(
     implementation = _probe_impl,
     attrs = {
         "runtimes": attr.output_list(doc = "NAME.a gets a copy of an archive, and NAME.flags what links a shared library."),
-        "_action": attr.label(default = "//rules/private/action", cfg = "exec", executable = True),
+        "_action": attr.label(default = "//rules/toolchains:action", cfg = "exec", executable = True),
         "_machine": attr.label(default = "@elfcheck_machine_libraries//:inventory.txt", allow_single_file = True),
     },
     fragments = ["cpp"],

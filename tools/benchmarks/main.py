@@ -6,6 +6,7 @@ import agreement
 import builds
 import cold
 import files
+import first_build
 import scaling
 
 SECTIONS = {
@@ -16,6 +17,7 @@ SECTIONS = {
     "builds": builds.measure_builds,
     "analysis": builds.measure_analysis,
     "gazelle": builds.measure_gazelle,
+    "first": first_build.measure,
     "cold": cold.measure,
 }
 

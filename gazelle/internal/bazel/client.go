@@ -3,6 +3,7 @@ package bazel
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,8 +17,12 @@ import (
 	"rules_elfcheck/internal/flags"
 )
 
-// repository is this module's canonical name. The BUILD file sets it.
-var repository = "@rules_elfcheck"
+// repository is this module's canonical name. The BUILD file sets compiledIn, and a prebuilt program
+// learns the name from the rule that runs it.
+var (
+	compiledIn = "@rules_elfcheck"
+	repository = cmp.Or(os.Getenv("ELFCHECK_REPOSITORY"), compiledIn)
+)
 
 // ErrInterrupted says that the user stopped Bazel.
 var ErrInterrupted = errors.New("interrupted")
