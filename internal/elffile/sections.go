@@ -31,6 +31,7 @@ func ParseSections(content []byte) Sections {
 type section struct {
 	name, link   uint32
 	kind         elf.SectionType
+	flags        elf.SectionFlag
 	offset, size uint64
 }
 
@@ -39,7 +40,7 @@ func (s Sections) entrySize() int { return s.byClass(40, 64) }
 func (s Sections) section(b []byte) section {
 	w := s.wordSize()
 	return section{
-		name: s.Uint32(b), kind: elf.SectionType(s.Uint32(b[4:])),
+		name: s.Uint32(b), kind: elf.SectionType(s.Uint32(b[4:])), flags: elf.SectionFlag(s.word(b[8:])),
 		offset: s.word(b[8+2*w:]), size: s.word(b[8+3*w:]), link: s.Uint32(b[8+4*w:]),
 	}
 }
@@ -69,12 +70,16 @@ func (s Sections) find(matches func(section) bool) section {
 // Comment returns the .comment section, where compilers and linkers sign their work.
 func (s Sections) Comment() []byte { return s.named(".comment") }
 
-func (s Sections) named(name string) []byte {
+func (s Sections) sectionNameTable() stringTable {
 	index := uint32(s.sectionNames)
 	if elf.SectionIndex(index) == elf.SHN_XINDEX {
 		index = s.at(0).link
 	}
-	names := stringTable(s.bytes(s.at(index)))
+	return stringTable(s.bytes(s.at(index)))
+}
+
+func (s Sections) named(name string) []byte {
+	names := s.sectionNameTable()
 	return s.bytes(s.find(func(c section) bool { return names.holds(c.name, []byte(name)) }))
 }
 
