@@ -7,7 +7,6 @@ import (
 	"rules_elfcheck/analyzer/internal/explain"
 	"rules_elfcheck/analyzer/internal/hosts"
 	"rules_elfcheck/analyzer/internal/inputs"
-	"rules_elfcheck/analyzer/internal/link"
 	"rules_elfcheck/analyzer/internal/passes"
 	"rules_elfcheck/analyzer/internal/policy"
 	"rules_elfcheck/analyzer/report"
@@ -94,12 +93,4 @@ func (s *scan) check(index int) bool {
 		s.request.Progress(int(s.done.Add(1)), len(s.results))
 	}
 	return !s.hosts.Files.IsFull()
-}
-
-// CheckLink finds the runtime symbols for which a link of the only input's LinkInputs fails.
-// The libraries are those that the linker driver adds.
-func CheckLink(request Request, libraries []filetree.Path) report.File {
-	s := newStages(&request, hosts.NewSurvey(nil))
-	defer s.hosts.Files.Close()
-	return link.Check(s.hosts, s.explainer, libraries)
 }

@@ -29,18 +29,21 @@ func (l *elfcheckLanguage) fix() error {
 	}
 	defer l.rememberTexts()
 	client := bazel.Client{Folder: l.root}
-	reports, err := l.buildReports(client)
+	builds, err := l.buildReports(client)
 	if err != nil {
 		return err
 	}
-	result, err := fix.Apply(workspace, client, reports, func(finding *report.Finding) bool { return len(finding.Edits) > 0 })
+	result, err := fix.Apply(workspace, client, builds, func(finding *report.Finding) bool { return len(finding.Edits) > 0 })
 	if err != nil {
 		return err
+	}
+	for _, message := range result.Notes {
+		say("%s", message)
 	}
 	for _, message := range result.Manual {
 		l.leave(message)
 	}
-	l.noteUnfixable(reports)
+	noteUnfixable(builds, result)
 	for _, file := range result.Changed {
 		if l.edited = true; !slices.ContainsFunc(l.visits, func(v *visit) bool { return v.file == file }) {
 			l.outside = append(l.outside, outsideFile{file, result.Diff(file)})
@@ -49,7 +52,7 @@ func (l *elfcheckLanguage) fix() error {
 	return nil
 }
 
-func (l *elfcheckLanguage) buildReports(client bazel.Client) ([]*report.Report, error) {
+func (l *elfcheckLanguage) buildReports(client bazel.Client) ([]fix.Build, error) {
 	patterns := map[string][]string{}
 	for _, v := range l.visits {
 		if v.mayLink {
@@ -62,27 +65,35 @@ func (l *elfcheckLanguage) buildReports(client bazel.Client) ([]*report.Report, 
 		say("no deps were checked, since a test cannot start Bazel; use elfcheck_test for that")
 		return nil, nil
 	}
-	var reports []*report.Report
+	var builds []fix.Build
 	// The default configuration comes last, so that Bazel is left with the user's analysis cache.
 	for _, configuration := range slices.Backward(slices.Sorted(maps.Keys(patterns))) {
-		outcome, err := client.Reports(bazel.Request{Patterns: patterns[configuration], Flags: flags.SplitWords(configuration)})
+		build := fix.Build{Flags: flags.SplitWords(configuration), Searches: func(*report.Finding) bool { return true }}
+		outcome, err := client.Reports(bazel.Request{Patterns: patterns[configuration], Flags: build.Flags})
 		if err != nil {
 			return nil, err
 		}
-		if reports = append(reports, outcome.Reports...); len(outcome.Broken) > 0 {
-			say("%s does not build, so only the rest was checked", words.Printable(strings.TrimSpace(words.Some(outcome.Broken, 20)+" "+configuration)))
+		build.Reports = outcome.Reports
+		builds = append(builds, build)
+		if broken := outcome.Unexplained(); len(broken) > 0 {
+			say("%s does not build, so only the rest was checked", words.Printable(strings.TrimSpace(words.Some(broken, 20)+" "+configuration)))
 		}
 	}
-	return reports, nil
+	return builds, nil
 }
 
 // noteUnfixable names the targets that will still fail for a reason that no dep fixes.
-func (l *elfcheckLanguage) noteUnfixable(reports []*report.Report) {
+func noteUnfixable(builds []fix.Build, result *fix.Result) {
 	var names []string
-	for _, r := range reports {
-		for _, file := range r.Files {
-			if slices.ContainsFunc(file.Findings, func(f report.Finding) bool { return f.Severity == report.Error && len(f.Edits) == 0 }) {
-				names = append(names, file.Name())
+	for _, build := range builds {
+		for _, r := range build.Reports {
+			for i := range r.Files {
+				file := &r.Files[i]
+				if slices.ContainsFunc(file.Findings, func(f report.Finding) bool {
+					return f.Severity == report.Error && len(f.Edits) == 0 && !(f.Searchable && result.Explained[file])
+				}) {
+					names = append(names, file.Name())
+				}
 			}
 		}
 	}
@@ -97,6 +108,11 @@ func (l *elfcheckLanguage) savedMeanwhile() string {
 	for _, v := range l.visits {
 		if v.wasSaved() {
 			names = append(names, path.Join(v.pkg, path.Base(v.path)))
+		}
+	}
+	for _, file := range l.outside {
+		if now, _ := os.ReadFile(file.Path); !bytes.Equal(now, file.Content) {
+			names = append(names, file.Path)
 		}
 	}
 	return words.Printable(words.Some(names, 5))

@@ -92,6 +92,8 @@ type Finding struct {
 	Search    []SearchStep `json:"search,omitempty"`
 	Providers []Provider   `json:"cures,omitempty"`
 	Edits     []Edit       `json:"edits,omitempty"`
+	// Searchable marks a symbol of no runtime, whose provider can be looked for among the build's own libraries.
+	Searchable bool `json:"searchable,omitempty"`
 }
 
 // A User is an object file or library that refers to the symbol.
@@ -125,6 +127,8 @@ type Edit struct {
 	Sites []Site `json:"sites"`
 	// Unwrapped says that more sites would do if the dep were a runtime_library.
 	Unwrapped bool `json:"unwrapped,omitempty"`
+	// Condition, if set, is the only platform that may have the dep.
+	Condition string `json:"condition,omitempty"`
 }
 
 // A Site is a target, and the BUILD call that made it.

@@ -105,7 +105,9 @@ func run(arguments []string) (int, error) {
 	dropBaselinedEdits(all)
 	// Code review needs the place of every finding, and the diff only that of those with an edit.
 	wanted := func(f *report.Finding) bool { return o.review.needsPlaces() || len(f.Edits) > 0 }
-	fixes, err := fix.Apply(fix.NewWorkspace(root), client, outcome.Reports, wanted)
+	// The search for a library builds it, which --build-events promises not to do.
+	build := fix.Build{Flags: o.bazelFlags, Reports: outcome.Reports, Searches: func(f *report.Finding) bool { return o.buildEvents == "" && !f.Baselined }}
+	fixes, err := fix.Apply(fix.NewWorkspace(root), client, []fix.Build{build}, wanted)
 	if err != nil {
 		return cannotTell, err
 	}
@@ -169,7 +171,7 @@ func printText(w io.Writer, color bool, all *report.Report, fixes *fix.Result, u
 	for _, file := range fixes.Changed {
 		fmt.Fprint(text, fixes.Diff(file))
 	}
-	for _, message := range fixes.Manual {
+	for _, message := range slices.Concat(fixes.Manual, fixes.Notes) {
 		fmt.Fprintln(text, message)
 	}
 	for _, line := range unchecked {

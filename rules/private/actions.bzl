@@ -15,7 +15,7 @@ def describe_file(file):
 def _describe_part(file):
     return describe_file(file) if file.extension in ["a", "lo", "o", "rlib"] else None
 
-def _describe_node(node):
+def describe_node(node):
     label, call, is_exempt, deps = node
     return "\t".join([str(label), call, "exempt" if is_exempt else ""] + [str(dep) for dep in deps])
 
@@ -32,7 +32,7 @@ def add_link(args, ctx, output, graph, link_inputs):
     """Describes a link: its output, and what leads from an object file to a BUILD call."""
     args.add(ctx.label, format = "--label=%s")
     args.add(output.short_path, format = "--linked=%s")
-    args.add_all(graph, format_each = "--node=%s", map_each = _describe_node)
+    args.add_all(graph, format_each = "--node=%s", map_each = describe_node)
     if link_inputs:
         args.add_all(link_inputs, format_each = "--part=%s", map_each = _describe_part)
     if ctx.rule.kind == "cc_shared_library":

@@ -2,7 +2,7 @@
 
 load(":collect.bzl", "collect", "finish")
 load(":environment.bzl", "ENVIRONMENT_ATTRS")
-load(":failed_links.bzl", _failed_links = "failed_links")
+load(":symbols.bzl", _symbols = "symbols")
 
 visibility("//rules/...")
 
@@ -28,4 +28,4 @@ reports = aspect(
     requires = [elfcheck],
 )
 
-failed_links = _failed_links
+symbols = _symbols

@@ -40,6 +40,11 @@ var (
 // IsAPI reports whether such a host defines the symbol.
 func (k *PluginKind) IsAPI(symbol string) bool { return prefix.Any(symbol, k.apiPrefixes...) }
 
+// IsPluginAPI reports whether any well-known host defines the symbol.
+func IsPluginAPI(symbol string) bool {
+	return Python.IsAPI(symbol) || Node.IsAPI(symbol) || Lua.IsAPI(symbol)
+}
+
 // pluginKindOf reads a file's whole table of exports only if it uses some host's API.
 func pluginKindOf(s *Subject, libcKind loader.LibcKind) *PluginKind {
 	name, importable := python.ParseFileName(s.Path)

@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// The output groups of rules/private/aspects.bzl.
+// The output groups of rules/private/aspects.bzl and symbols.bzl.
 const (
 	reportsGroup     = "elfcheck_reports"
 	linkReportsGroup = "elfcheck_link_reports"
@@ -29,7 +29,7 @@ func (c Client) Reports(request Request) (*Outcome, error) {
 	if err != nil || len(outcome.failedLinks) == 0 {
 		return outcome, err
 	}
-	links, err := c.build(outcome.failedLinks, request.Flags, "failed_links", linkReportsGroup)
+	links, err := c.build(outcome.failedLinks, request.Flags, "symbols", linkReportsGroup)
 	if err != nil {
 		return nil, err
 	}
@@ -41,7 +41,7 @@ func (c Client) build(patterns, userFlags []string, aspect, group string) (outco
 	const exitBuildFailed = 1
 	err = withFile(strings.Join(patterns, "\n")+"\n", func(patternFile string) error {
 		return withFile("", func(eventFile string) error {
-			_, err := c.run(true, []int{exitBuildFailed}, slices.Concat([]string{"build"}, userFlags, []string{
+			_, err := c.run(nil, []int{exitBuildFailed}, slices.Concat([]string{"build"}, userFlags, []string{
 				"--aspects=@" + repository + "//rules/private:aspects.bzl%" + aspect,
 				"--output_groups=" + group,
 				"--target_pattern_file=" + patternFile,
@@ -50,12 +50,12 @@ func (c Client) build(patterns, userFlags []string, aspect, group string) (outco
 				"--skip_incompatible_explicit_targets",
 				"--show_result=0",
 				"--experimental_convenience_symlinks=ignore",
-				`--remote_download_regex=.*\.elfcheck\.json`,
+				`--remote_download_regex=.*\.elfcheck\.(json|table)`,
 				"--build_event_json_file=" + eventFile,
 				"--nobuild_event_json_file_path_conversion",
 			})...)
 			if err == nil {
-				outcome, err = ReadEvents(eventFile)
+				outcome, err = readEvents(eventFile, true)
 			}
 			return err
 		})

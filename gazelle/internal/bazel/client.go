@@ -67,8 +67,8 @@ func userEnvironment() []string {
 	return environment
 }
 
-// run returns what Bazel prints. With showProgress its log goes to the user, and otherwise into any error.
-func (c Client) run(showProgress bool, tolerated []int, arguments ...string) ([]byte, error) {
+// run returns what Bazel prints. Its log goes to the user unless there is a buffer for it, and then also into any error.
+func (c Client) run(log *bytes.Buffer, tolerated []int, arguments ...string) ([]byte, error) {
 	words, err := program()
 	if err != nil {
 		return nil, err
@@ -78,9 +78,8 @@ func (c Client) run(showProgress bool, tolerated []int, arguments ...string) ([]
 	command := exec.CommandContext(interrupt, words[0], append(words[1:], arguments...)...)
 	command.Cancel = func() error { return command.Process.Signal(os.Interrupt) }
 	command.Dir, command.Env = c.Folder, append(userEnvironment(), "PWD="+c.Folder)
-	var log bytes.Buffer
-	if command.Stderr = &log; showProgress {
-		command.Stderr = os.Stderr
+	if command.Stderr = log; log == nil {
+		command.Stderr, log = os.Stderr, &bytes.Buffer{}
 	}
 	output, err := command.Output()
 	switch code := command.ProcessState.ExitCode(); {

@@ -24,7 +24,18 @@ type Outcome struct {
 	// Broken names what failed for another reason than a finding, and so was not checked.
 	Broken []string
 
-	failedLinks []string
+	failedLinks, tablePaths []string
+}
+
+// Unexplained returns what is broken, but for the links whose reports say what they lack.
+func (o *Outcome) Unexplained() []string {
+	isExplained := map[string]bool{}
+	for _, r := range o.Reports {
+		for _, file := range r.Files {
+			isExplained[file.Label] = isExplained[file.Label] || file.Unlinked && len(file.Findings) > 0
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(o.Broken), func(name string) bool { return isExplained[name] })
 }
 
 // An event has the parts of build_event_stream.proto that are used.
@@ -58,7 +69,10 @@ type eventReader struct {
 }
 
 // ReadEvents reads what --build_event_json_file wrote, and the reports that it names.
-func ReadEvents(path string) (*Outcome, error) {
+func ReadEvents(path string) (*Outcome, error) { return readEvents(path, false) }
+
+// readEvents does not doubt the flags of a build that this package started.
+func readEvents(path string, isOurs bool) (*Outcome, error) {
 	content, err := os.ReadFile(path)
 	if err != nil {
 		return nil, err
@@ -74,7 +88,7 @@ func ReadEvents(path string) (*Outcome, error) {
 		}
 		r.read(&e)
 	}
-	if err := r.checkComplete(); err != nil {
+	if err := r.checkComplete(isOurs); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	slices.Sort(r.Broken)
@@ -96,7 +110,7 @@ func (r *eventReader) read(e *event) {
 		r.options = e.OptionsParsed.CmdLine
 	case e.NamedSetOfFiles != nil:
 		for _, file := range e.NamedSetOfFiles.Files {
-			if strings.HasSuffix(file.Name, ".elfcheck.json") {
+			if strings.HasSuffix(file.Name, ".elfcheck.json") || strings.HasSuffix(file.Name, tableSuffix) {
 				r.files = append(r.files, file)
 			}
 		}
@@ -119,14 +133,14 @@ func (r *eventReader) read(e *event) {
 	}
 }
 
-func (r *eventReader) checkComplete() error {
+func (r *eventReader) checkComplete(isOurs bool) error {
 	has := func(text string) bool {
 		return slices.ContainsFunc(r.options, func(option string) bool { return strings.Contains(option, text) })
 	}
 	switch {
 	case !r.finished:
 		return errors.New("the build did not finish")
-	case !has(linkReportsGroup) && (!has(reportsGroup) || !has("%elfcheck") && !has("%reports")):
+	case !isOurs && (!has(reportsGroup) || !has("%elfcheck") && !has("%reports")):
 		return fmt.Errorf("the build lacked the elfcheck aspect, or --output_groups=+%s", reportsGroup)
 	case r.failed && !has("--keep_going"):
 		r.Broken = append(r.Broken, "whatever the build did not reach without --keep_going")
@@ -143,7 +157,11 @@ func (r *eventReader) readReports() error {
 		if uri, err := url.Parse(file.URI); err == nil && uri.Scheme == "file" {
 			path = uri.Path
 		}
-		paths = append(paths, fromLatin1(path))
+		if strings.HasSuffix(path, tableSuffix) {
+			r.tablePaths = append(r.tablePaths, fromLatin1(path))
+		} else {
+			paths = append(paths, fromLatin1(path))
+		}
 	}
 	slices.Sort(paths)
 	paths = slices.Compact(paths)

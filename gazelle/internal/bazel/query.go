@@ -3,92 +3,137 @@ package bazel
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
-	"rules_elfcheck/internal/bazeltext"
+	"rules_elfcheck/gazelle/internal/labels"
+	"rules_elfcheck/internal/parallel"
 )
 
-// A Target is a rule as `bazel query` shows it, in no configuration.
+// A Target is a rule as `bazel query` shows it, in no configuration: a list has the entries of
+// every branch of its select(). Labels are as labels.Normal spells them.
 type Target struct {
-	Label string
+	Label, Kind string
 	// File and Line are where the outermost call that made it opens.
 	File string
 	Line int
-	// Inputs are the labels in its attributes, in every branch of any select().
-	Inputs []string
+	// Inputs are the labels in all its attributes, and Outputs the files that it declares.
+	Inputs, Outputs []string
+	// Deps has implementation_deps too, and Sources has headers.
+	Deps, DynamicDeps, Sources []string
+	Linkopts                   []string
+	// Constraints are those of target_compatible_with.
+	Constraints []string
 
-	IsPublic, IsTestOnly, IsConstrained bool
+	IsPublic, IsTestOnly, IsLinkShared bool
 }
 
+const queriedAttributes = "visibility,testonly,target_compatible_with,deps,implementation_deps,roots,dynamic_deps,srcs,hdrs,textual_hdrs,linkopts,linkshared"
+
 type queriedRule struct {
-	Name, Location string
-	RuleInput      []string
-	Attribute      []struct {
+	Name, RuleClass, Location string
+	RuleInput, RuleOutput     []string
+	Attribute                 []struct {
 		Name            string
 		BooleanValue    bool
 		StringListValue []string
 	}
 }
 
-func quote(label string) string {
+// Quote makes one word of the query language of a label or a pattern.
+func Quote(label string) string {
 	if strings.Contains(label, `"`) {
 		return "'" + label + "'"
 	}
 	return `"` + label + `"`
 }
 
-// Targets describes those of the labels that are rules.
-func (c Client) Targets(labels []string) ([]Target, error) {
+// Set is the query for some labels.
+func Set(names []string) string {
 	var quoted []string
-	for _, label := range labels {
-		quoted = append(quoted, quote(label))
+	for _, name := range names {
+		quoted = append(quoted, Quote(name))
 	}
-	return c.query("set(" + strings.Join(quoted, " ") + ")")
+	return "set(" + strings.Join(quoted, " ") + ")"
 }
 
 // CanSee reports whether the visibility of dep lets target depend on it.
 func (c Client) CanSee(target, dep string) (bool, error) {
-	found, err := c.query(fmt.Sprintf("visible(%s, %s)", quote(target), quote(dep)))
+	found, _, err := c.Query(fmt.Sprintf("visible(%s, %s)", Quote(target), Quote(dep)))
 	return len(found) > 0, err
 }
 
-func (c Client) query(expression string) (targets []Target, err error) {
+// Query describes the rules of a query's result. It goes on past packages that do not load, and
+// returns Bazel's complaints about them, for the user to read.
+func (c Client) Query(expression string) (targets []Target, complaints []string, err error) {
 	const exitPartial = 3
 	var output []byte
+	var log bytes.Buffer
 	err = withFile(expression, func(path string) error {
-		output, err = c.run(false, []int{exitPartial}, "query", "--query_file="+path, "--keep_going", "--consistent_labels",
-			"--output=streamed_jsonproto", "--proto:output_rule_attrs=visibility,testonly,target_compatible_with")
+		output, err = c.run(&log, []int{exitPartial}, "query", "--query_file="+path, "--keep_going", "--consistent_labels", "--color=no", "--curses=no",
+			"--noimplicit_deps", "--order_output=no", "--output=streamed_jsonproto", "--proto:output_rule_attrs="+queriedAttributes)
 		return err
 	})
-	for decoder := json.NewDecoder(bytes.NewReader(output)); err == nil && decoder.More(); {
-		var queried struct{ Rule *queriedRule }
-		if err = decoder.Decode(&queried); queried.Rule != nil {
-			targets = append(targets, queried.Rule.target())
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, line := range strings.Split(log.String(), "\n") {
+		if complaint, ok := strings.CutPrefix(line, "ERROR: "); ok {
+			complaints = append(complaints, complaint)
 		}
 	}
-	return targets, err
+	targets, err = readTargets(output)
+	return targets, complaints, err
+}
+
+func readTargets(output []byte) ([]Target, error) {
+	lines := slices.DeleteFunc(bytes.Split(output, []byte("\n")), func(line []byte) bool { return len(line) == 0 })
+	targets, errs := make([]Target, len(lines)), make([]error, len(lines))
+	parallel.For(len(lines), func(i int) {
+		var queried struct{ Rule *queriedRule }
+		if errs[i] = json.Unmarshal(lines[i], &queried); queried.Rule != nil {
+			targets[i] = queried.Rule.target()
+		}
+	})
+	targets = slices.DeleteFunc(targets, func(t Target) bool { return t.Label == "" })
+	slices.SortFunc(targets, func(a, b Target) int { return strings.Compare(a.Label, b.Label) })
+	return targets, errors.Join(errs...)
+}
+
+func normal(names []string) []string {
+	for i, name := range names {
+		names[i] = labels.Normal(fromLatin1(name))
+	}
+	return names
 }
 
 func (r *queriedRule) target() Target {
-	target := Target{Label: bazeltext.MainLabel(fromLatin1(r.Name))}
-	for _, input := range r.RuleInput {
-		target.Inputs = append(target.Inputs, fromLatin1(input))
-	}
+	target := Target{Label: labels.Normal(fromLatin1(r.Name)), Kind: r.RuleClass, Inputs: normal(r.RuleInput), Outputs: normal(r.RuleOutput)}
 	if parts := strings.Split(fromLatin1(r.Location), ":"); len(parts) > 2 {
 		target.File = strings.Join(parts[:len(parts)-2], ":")
 		target.Line, _ = strconv.Atoi(parts[len(parts)-2])
 	}
 	for _, attribute := range r.Attribute {
-		switch attribute.Name {
+		switch values := attribute.StringListValue; attribute.Name {
 		case "visibility":
-			target.IsPublic = slices.ContainsFunc(attribute.StringListValue, func(v string) bool { return strings.HasSuffix(v, "//visibility:public") })
+			target.IsPublic = slices.ContainsFunc(values, func(v string) bool { return strings.HasSuffix(v, "//visibility:public") })
 		case "testonly":
 			target.IsTestOnly = attribute.BooleanValue
+		case "linkshared":
+			target.IsLinkShared = attribute.BooleanValue
 		case "target_compatible_with":
-			target.IsConstrained = len(attribute.StringListValue) > 0
+			target.Constraints = normal(values)
+		case "deps", "implementation_deps", "roots":
+			target.Deps = append(target.Deps, normal(values)...)
+		case "dynamic_deps":
+			target.DynamicDeps = normal(values)
+		case "srcs", "hdrs", "textual_hdrs":
+			target.Sources = append(target.Sources, normal(values)...)
+		case "linkopts":
+			target.Linkopts = values
 		}
 	}
 	return target

@@ -14,7 +14,7 @@ import (
 // Mapping returns the canonical name behind each name that a repository may use. The main
 // repository's canonical name is "". Without Bzlmod there is no mapping, and the result is nil.
 func (c Client) Mapping(canonical string) (map[string]string, error) {
-	output, err := c.run(false, nil, "mod", "dump_repo_mapping", canonical)
+	output, err := c.run(&bytes.Buffer{}, nil, "mod", "dump_repo_mapping", canonical)
 	if errors.Is(err, ErrInterrupted) {
 		return nil, err
 	}

@@ -91,6 +91,20 @@ func (c *call) mayTake() bool {
 	})
 }
 
+// wouldAdd tries add on a copy of the attribute.
+func (c *call) wouldAdd(d dependency) bool {
+	value := c.rule.Attr(c.attribute)
+	if !d.isIn(value) {
+		return true
+	}
+	copied, err := build.ParseBuild("", []byte("_ = "+build.FormatString(value)))
+	if err != nil {
+		return false
+	}
+	_, changed := d.addTo(copied.Stmt[0].(*build.AssignExpr).RHS, c.scope())
+	return changed
+}
+
 // add reports whether the file changed.
 func (c *call) add(d dependency) bool {
 	value, changed := d.addTo(c.rule.Attr(c.attribute), c.scope())

@@ -36,7 +36,7 @@ func (r *Result) Diff(file *rule.File) string {
 func (r *Result) Locate(file *report.File, finding *report.Finding) report.Source {
 	var source report.Source
 	name := file.Label + file.Holder
-	if declared, target := r.fixer.targets[name], labels.Parse(name); declared.File != "" && target.IsMain() {
+	if declared, target := r.fixer.target(name), labels.Parse(name); declared.File != "" && target.IsMain() {
 		source.Place = report.Place{File: path.Join(target.Pkg, path.Base(declared.File)), Line: declared.Line}
 	}
 	inserts := r.inserts[finding]

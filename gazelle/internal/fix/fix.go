@@ -2,6 +2,7 @@
 package fix
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path"
@@ -13,6 +14,7 @@ import (
 	"rules_elfcheck/analyzer/report"
 	"rules_elfcheck/gazelle/internal/bazel"
 	"rules_elfcheck/gazelle/internal/labels"
+	"rules_elfcheck/gazelle/internal/search"
 	"rules_elfcheck/internal/words"
 )
 
@@ -22,6 +24,10 @@ type Result struct {
 	Changed []*rule.File
 	// Manual has one message for each dep that could not be inserted.
 	Manual []string
+	// Notes say what the search for libraries could not see.
+	Notes []string
+	// Explained holds the files that a message of the search is about.
+	Explained map[*report.File]bool
 
 	fixer   *fixer
 	inserts map[*report.Finding][]insertion
@@ -34,7 +40,7 @@ type insertion struct {
 
 type fixer struct {
 	*Workspace
-	client       bazel.Client
+	client       Bazel
 	repositories *labels.Repositories
 	targets      map[string]bazel.Target
 	runtimes     ownRuntimes
@@ -43,14 +49,35 @@ type fixer struct {
 	forwards map[*rule.Rule]error
 }
 
-// Apply makes the edits of the findings that wanted accepts.
-func Apply(workspace *Workspace, client bazel.Client, reports []*report.Report, wanted func(*report.Finding) bool) (*Result, error) {
+// Bazel is what a fix asks of a bazel.Client.
+type Bazel interface {
+	search.Bazel
+	Mapping(canonical string) (map[string]string, error)
+}
+
+// A Build is the reports of one configuration.
+type Build struct {
+	Flags   []string
+	Reports []*report.Report
+	// Searches reports whether the workspace's libraries should be searched for a finding's provider.
+	Searches func(*report.Finding) bool
+}
+
+// Apply looks for the providers that are not known yet, and makes the edits of the findings that wanted accepts.
+func Apply(workspace *Workspace, client Bazel, builds []Build, wanted func(*report.Finding) bool) (*Result, error) {
+	var reports []*report.Report
+	for _, build := range builds {
+		reports = append(reports, build.Reports...)
+	}
 	f := &fixer{
 		Workspace: workspace, client: client, targets: map[string]bazel.Target{}, done: map[[2]string][]insertion{},
 		repositories: &labels.Repositories{Mapping: client.Mapping},
 		runtimes:     newOwnRuntimes(client, reports), forwards: map[*rule.Rule]error{},
 	}
 	result := &Result{fixer: f, inserts: map[*report.Finding][]insertion{}}
+	if err := f.search(builds, result); err != nil {
+		return nil, err
+	}
 	tasks := f.collect(reports, wanted)
 	if err := f.describeTargets(tasks); err != nil {
 		return nil, err
@@ -87,7 +114,7 @@ func (f *fixer) collect(reports []*report.Report, wanted func(*report.Finding) b
 			file := &r.Files[i]
 			for j := range file.Findings {
 				if finding := &file.Findings[j]; wanted(finding) {
-					if linked := labels.Parse(file.Label); linked.IsMain() && f.buildPackage(linked.Pkg).hints.Off {
+					if f.isOff(file) {
 						finding.Edits = nil
 					}
 					tasks = append(tasks, task{r.Build, file, finding})
@@ -98,6 +125,11 @@ func (f *fixer) collect(reports []*report.Report, wanted func(*report.Finding) b
 	// A dep's comment names the first symbol that asks for it, and a short one reads best.
 	slices.SortStableFunc(tasks, func(a, b task) int { return len(a.finding.Symbol) - len(b.finding.Symbol) })
 	return tasks
+}
+
+func (f *fixer) isOff(file *report.File) bool {
+	linked := labels.Parse(file.Label)
+	return linked.IsMain() && f.Hints(linked.Pkg).Off
 }
 
 // describeTargets asks Bazel, once, where the targets of the findings were declared.
@@ -111,15 +143,18 @@ func (f *fixer) describeTargets(tasks []task) error {
 			}
 		}
 	}
+	names = slices.DeleteFunc(names, func(name string) bool { return f.target(name).Label != "" })
 	if slices.Sort(names); len(names) == 0 {
 		return nil
 	}
-	targets, err := f.client.Targets(slices.Compact(names))
+	targets, _, err := f.client.Query(bazel.Set(slices.Compact(names)))
 	for _, target := range targets {
 		f.targets[target.Label] = target
 	}
 	return err
 }
+
+func (f *fixer) target(name string) bazel.Target { return f.targets[labels.Normal(name)] }
 
 // A leftToUser ends the search for a site. Any other error of a site moves it on to the next.
 type leftToUser struct{ message string }
@@ -169,7 +204,7 @@ func (f *fixer) apply(t task, edit report.Edit) ([]insertion, error) {
 func (f *fixer) leave(t task, edit report.Edit, site report.Site, reasons []string) error {
 	target := labels.Parse(site.Target)
 	where := "in a patch for that repository"
-	if declared := f.targets[site.Target]; target.IsMain() {
+	if declared := f.target(site.Target); target.IsMain() {
 		where = report.Place{File: path.Join(target.Pkg, path.Base(declared.File)), Line: declared.Line}.String()
 	}
 	lines := []string{
@@ -192,7 +227,7 @@ func (f *fixer) dependency(edit report.Edit, from labels.Label) dependency {
 }
 
 func (f *fixer) applyAt(t task, edit report.Edit, site report.Site) (insertion, error) {
-	declared, target := f.targets[site.Target], labels.Parse(site.Target)
+	declared, target := f.target(site.Target), labels.Parse(site.Target)
 	c, err := f.callOf(declared, target)
 	if err != nil {
 		return insertion{}, err
@@ -203,11 +238,8 @@ func (f *fixer) applyAt(t task, edit report.Edit, site report.Site) (insertion, 
 			return insertion{}, err
 		}
 	}
-	if d.condition, err = f.runtimes.conditionFor(edit.Dep, declared, t.build); err != nil {
+	if d.condition, err = f.conditionFor(edit, declared, t.build); err != nil {
 		return insertion{}, err
-	}
-	if d.condition != "" {
-		d.condition = f.repositories.Respell(d.condition, target)
 	}
 	if !c.add(d) && f.done[key] == nil {
 		return insertion{}, errPresent
@@ -216,7 +248,19 @@ func (f *fixer) applyAt(t task, edit report.Edit, site report.Site) (insertion, 
 	return f.done[key][0], nil
 }
 
-var errPresent = &leftToUser{"it has that dep already, to no effect; if that is a bare archive, wrap it with runtime_library"}
+// conditionFor returns the platform that a dep must be limited to, if any, as the site's file spells it.
+func (f *fixer) conditionFor(edit report.Edit, site bazel.Target, build *report.Build) (string, error) {
+	condition, err := f.runtimes.conditionFor(edit.Dep, site, build)
+	if condition = cmp.Or(edit.Condition, condition); err != nil || condition == "" {
+		return "", err
+	}
+	return f.repositories.Respell(condition, labels.Parse(site.Label)), nil
+}
+
+var (
+	errPresent    = &leftToUser{"it has that dep already, to no effect; if that is a bare archive, wrap it with runtime_library"}
+	errNotVisited = &leftToUser{search.ErrNotVisited.Error()}
+)
 
 func (f *fixer) checkCall(c *call, d dependency, site report.Site) error {
 	if site.Present {
@@ -225,7 +269,7 @@ func (f *fixer) checkCall(c *call, d dependency, site report.Site) error {
 	from := labels.Parse(site.Target)
 	isInput := func(label string) bool {
 		return slices.ContainsFunc(append([]string{site.Target}, site.Siblings...), func(sibling string) bool {
-			return slices.ContainsFunc(f.targets[sibling].Inputs, func(input string) bool { return f.repositories.Means(label, from, labels.Parse(input)) })
+			return slices.ContainsFunc(f.target(sibling).Inputs, func(input string) bool { return f.repositories.Means(label, from, labels.Parse(input)) })
 		})
 	}
 	if isInput(d.spelling) && !d.isIn(c.rule.Attr(c.attribute)) {
@@ -251,7 +295,7 @@ func (f *fixer) callOf(declared bazel.Target, target labels.Label) (*call, error
 	} else if err := f.checkOpen(folder); err != nil {
 		return nil, err
 	} else if f.CanWrite != nil && !f.CanWrite(folder) {
-		return nil, &leftToUser{"Gazelle was not asked to visit its folder"}
+		return nil, errNotVisited
 	}
 	file, err := f.file(name, target.Pkg)
 	if err != nil {

@@ -12,14 +12,14 @@ import (
 // ownRuntimes checks whether a target may depend on one of the workspace's own runtimes. The built-in
 // ones are public, and link nothing where they do not apply.
 type ownRuntimes struct {
-	client bazel.Client
+	client Bazel
 	// builds are the distinct configurations that were analyzed.
 	builds    []*report.Build
 	described map[string]bazel.Target
 	visible   map[[2]string]bool
 }
 
-func newOwnRuntimes(client bazel.Client, reports []*report.Report) ownRuntimes {
+func newOwnRuntimes(client Bazel, reports []*report.Report) ownRuntimes {
 	c := ownRuntimes{client: client, described: map[string]bazel.Target{}, visible: map[[2]string]bool{}}
 	for _, r := range reports {
 		if !slices.ContainsFunc(c.builds, func(b *report.Build) bool {
@@ -43,7 +43,7 @@ func (c ownRuntimes) conditionFor(dep string, site bazel.Target, build *report.B
 	if err := c.checkVisible(dep, provider, site); err != nil {
 		return "", err
 	}
-	limited := provider.IsConstrained
+	limited := len(provider.Constraints) > 0
 	for _, other := range c.builds {
 		if slices.Contains(other.Runtimes, dep) {
 			continue
@@ -63,7 +63,7 @@ func (c ownRuntimes) conditionFor(dep string, site bazel.Target, build *report.B
 
 func (c ownRuntimes) describe(dep string) (bazel.Target, error) {
 	if _, ok := c.described[dep]; !ok {
-		found, err := c.client.Targets([]string{dep})
+		found, _, err := c.client.Query(bazel.Quote(dep))
 		if err != nil || len(found) != 1 {
 			return bazel.Target{}, fmt.Errorf("cannot query %s: %w", dep, err)
 		}

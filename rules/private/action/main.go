@@ -10,8 +10,8 @@ import (
 
 	"rules_elfcheck/internal/words"
 	"rules_elfcheck/rules/private/action/check"
-	"rules_elfcheck/rules/private/action/failedlink"
 	"rules_elfcheck/rules/private/action/params"
+	"rules_elfcheck/rules/private/action/symbols"
 	"rules_elfcheck/rules/private/action/toolchain"
 	"rules_elfcheck/rules/private/action/verdict"
 )
@@ -43,7 +43,9 @@ func run(command string, arguments []string) error {
 	case "check":
 		return check.Run(flags)
 	case "link":
-		return failedlink.Run(flags)
+		return symbols.Link(flags)
+	case "library":
+		return symbols.Library(flags)
 	}
 	return fmt.Errorf("unknown command %q", command)
 }

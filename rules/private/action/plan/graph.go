@@ -6,15 +6,25 @@ import (
 
 	"rules_elfcheck/analyzer/report"
 	"rules_elfcheck/internal/bazeltext"
+	"rules_elfcheck/internal/linker"
 )
 
-// A node is a C++ target that went into the link.
-type node struct {
-	label string
-	// call is the label that the BUILD call which made it would have.
-	call     string
-	isExempt bool
-	deps     []string
+type node = linker.Node
+
+// ReadNodes reads what describe_node in actions.bzl wrote.
+func ReadNodes(records [][]string) []node {
+	nodes := make([]node, len(records))
+	for i, fields := range records {
+		n := &nodes[i]
+		n.Label, n.IsExempt = bazeltext.MainLabel(fields[0]), fields[2] != ""
+		if n.Call = n.Label; fields[1] != "" {
+			n.Call = n.Label[:strings.IndexByte(n.Label, ':')+1] + fields[1]
+		}
+		for _, dep := range fields[3:] {
+			n.Deps = append(n.Deps, bazeltext.MainLabel(dep))
+		}
+	}
+	return nodes
 }
 
 // A graph leads from the owner of an object file up to the linked target.
@@ -29,19 +39,13 @@ type graph struct {
 // newGraph takes the nodes in a depset's default order, which ends with the linked target.
 func newGraph(records [][]string) *graph {
 	g := &graph{nodes: map[string]*node{}, users: map[string]*node{}, calls: map[string][]*node{}}
-	for _, fields := range records {
-		n := &node{label: bazeltext.MainLabel(fields[0]), isExempt: fields[2] != ""}
-		if n.call = n.label; fields[1] != "" {
-			n.call = n.label[:strings.IndexByte(n.label, ':')+1] + fields[1]
-		}
-		for _, dep := range fields[3:] {
-			n.deps = append(n.deps, bazeltext.MainLabel(dep))
-		}
-		g.nodes[n.label], g.calls[n.call], g.top = n, append(g.calls[n.call], n), n
+	for _, each := range ReadNodes(records) {
+		n := &each
+		g.nodes[n.Label], g.calls[n.Call], g.top = n, append(g.calls[n.Call], n), n
 	}
 	for queue := []*node{g.top}; len(queue) > 0; queue = queue[1:] {
-		for _, dep := range queue[0].deps {
-			if g.users[dep] == nil && dep != g.top.label {
+		for _, dep := range queue[0].Deps {
+			if g.users[dep] == nil && dep != g.top.Label {
 				if g.users[dep] = queue[0]; g.nodes[dep] != nil {
 					queue = append(queue, g.nodes[dep])
 				}
@@ -57,7 +61,7 @@ func (g *graph) chain(owner string) []*node {
 	if g.nodes[owner] != nil {
 		chain = append(chain, g.nodes[owner])
 	}
-	for user := g.users[owner]; user != nil; user = g.users[user.label] {
+	for user := g.users[owner]; user != nil; user = g.users[user.Label] {
 		chain = append(chain, user)
 	}
 	return chain
@@ -65,10 +69,10 @@ func (g *graph) chain(owner string) []*node {
 
 // site describes a node's call. The provider is known by the label that its aliases lead to.
 func (g *graph) site(n *node, provider string) report.Site {
-	site := report.Site{Target: n.label, Call: n.call}
-	for _, sibling := range g.calls[n.call] {
-		if site.Present = site.Present || slices.Contains(sibling.deps, provider); sibling != n {
-			site.Siblings = append(site.Siblings, sibling.label)
+	site := report.Site{Target: n.Label, Call: n.Call}
+	for _, sibling := range g.calls[n.Call] {
+		if site.Present = site.Present || slices.Contains(sibling.Deps, provider); sibling != n {
+			site.Siblings = append(site.Siblings, sibling.Label)
 		}
 	}
 	return site

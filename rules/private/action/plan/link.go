@@ -30,4 +30,4 @@ func ReadLink(flags params.Set) *Link {
 }
 
 // IsExempt reports whether the user has turned the target's check off.
-func (l *Link) IsExempt() bool { return l.graph().top.isExempt }
+func (l *Link) IsExempt() bool { return l.graph().top.IsExempt }

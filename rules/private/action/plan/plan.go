@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"rules_elfcheck/analyzer"
 	"rules_elfcheck/analyzer/report"
 	"rules_elfcheck/internal/runtimes"
 )
@@ -49,16 +50,23 @@ func (p *Planner) Label(file *report.File) {
 		if p.Link != nil && len(f.Providers) > 0 && !runtimes.Family(f.Family).Instruments() {
 			p.addEdits(f, isOwn)
 		}
+		f.Searchable = p.Link != nil && isSearchable(file, f)
 		for j := range f.Users {
 			f.Users[j].Label = p.apparent(f.Users[j].Label)
 		}
 	}
 }
 
+// isSearchable reports whether a library of the workspace is the likely provider.
+func isSearchable(file *report.File, f *report.Finding) bool {
+	return f.Kind == report.UnresolvedSymbol && f.Severity == report.Error && !f.Promoted && f.Family == "" && f.Version == "" &&
+		len(f.Providers) == 0 && (file.Host == "" || !analyzer.IsPluginAPI(f.Symbol))
+}
+
 // apparent respells a label of the linked target's own repository as the main repository does.
 func (p *Planner) apparent(label string) string {
 	canonical, rest, _ := strings.Cut(label, "//")
-	if p.Link == nil || !strings.HasPrefix(p.Link.graph().top.label, canonical+"//") {
+	if p.Link == nil || !strings.HasPrefix(p.Link.graph().top.Label, canonical+"//") {
 		return label
 	}
 	repository, _, _ := strings.Cut(p.Link.Label, "//")
@@ -79,7 +87,7 @@ func (p *Planner) addEdits(f *report.Finding, isOwn bool) {
 		owners = append(owners, user.Label)
 	}
 	if slices.Sort(owners); len(owners) == 0 {
-		owners = []string{p.Link.graph().top.label}
+		owners = []string{p.Link.graph().top.Label}
 	}
 	f.Advice = ""
 	for _, owner := range slices.Compact(owners) {
@@ -118,12 +126,12 @@ func (p *Planner) edit(provider report.Provider, owner string) report.Edit {
 	edit := report.Edit{Dep: provider.Label, Sites: []report.Site{}}
 	for i, n := range chain {
 		switch {
-		case n.isExempt || slices.Contains(runtime.Members, n.label):
+		case n.IsExempt || slices.Contains(runtime.Members, n.Label):
 		// Bazel lets only one of a target and its dynamic_deps link a bare archive, a cc_shared_library
 		// takes its direct deps whole, and bfd and gold must meet the archive after its user.
-		case isBare && (p.Link.HasDynamicDeps || i > 0 && (p.Link.IsSharedLibrary && i == len(chain)-1 || n.call != chain[0].call && p.OrderMatters())):
+		case isBare && (p.Link.HasDynamicDeps || i > 0 && (p.Link.IsSharedLibrary && i == len(chain)-1 || n.Call != chain[0].Call && p.OrderMatters())):
 			edit.Unwrapped = true
-		case len(edit.Sites) == 0 || edit.Sites[len(edit.Sites)-1].Call != n.call:
+		case len(edit.Sites) == 0 || edit.Sites[len(edit.Sites)-1].Call != n.Call:
 			edit.Sites = append(edit.Sites, g.site(n, runtime.Actual))
 		}
 	}
