@@ -89,7 +89,8 @@ func lacksVersion(provider *Object, version *elffile.Version) bool {
 func (p *Process) bindPlain(object *Object, found *binding, inAnyOrder bool) {
 	libcKind, names := p.Libc.Kind, object.Names()
 	var reference Reference
-	for _, each := range object.referencesFor(libcKind).plain {
+	before := len(p.Problems)
+	for i, each := range object.referencesFor(libcKind).plain {
 		if err := each.read(&reference, object.File.File, libcKind, names); err != nil {
 			p.fail(Problem{Kind: Unloadable, Object: object, Reason: err.Error(), Fix: fixDamage})
 			return
@@ -97,8 +98,18 @@ func (p *Process) bindPlain(object *Object, found *binding, inAnyOrder bool) {
 		if reference.Optional && reference.Version == nil || inAnyOrder && found.provides(libcKind, &reference) {
 			continue
 		}
-		kept := reference // A problem would point to it.
-		if provider := p.resolve(object, &kept); provider != nil && !slices.Contains(found.providers, provider.File) {
+		// A problem would point to the reference. After the first, those of References serve, so that none is kept twice.
+		var kept *Reference
+		if len(p.Problems) > before {
+			if all, err := object.References(libcKind); err == nil {
+				kept = &all[i]
+			}
+		}
+		if kept == nil {
+			kept = new(Reference)
+			*kept = reference
+		}
+		if provider := p.resolve(object, kept); provider != nil && !slices.Contains(found.providers, provider.File) {
 			found.providers = append(found.providers, provider.File)
 		}
 	}
@@ -122,7 +133,7 @@ func (p *Process) resolve(object *Object, reference *Reference) *Object {
 	switch {
 	case provider == nil:
 		if !reference.Optional && !p.explainedByVersion(reference) {
-			p.fail(Problem{Kind: UndefinedSymbol, Object: object, Reference: reference})
+			p.failUndefined(object, reference)
 		}
 		return nil
 	case p.Libc.Kind == Musl:
@@ -140,6 +151,23 @@ func (p *Process) resolve(object *Object, reference *Reference) *Object {
 			Fix: "compile the program with -fPIC or -mno-direct-extern-access"})
 	}
 	return choose(reference.Optional, nil, provider)
+}
+
+// failUndefined keeps one problem for a run of references, of which there may be very many.
+func (p *Process) failUndefined(object *Object, reference *Reference) {
+	if last := len(p.Problems) - 1; last < 0 || p.Problems[last].Kind != UndefinedSymbol || p.Problems[last].Object != object {
+		p.fail(Problem{Kind: UndefinedSymbol, Object: object})
+	}
+	last := &p.Problems[len(p.Problems)-1]
+	last.Undefined = append(last.Undefined, reference)
+}
+
+// Faults counts the problems, and each undefined symbol as one.
+func (p *Process) Faults() (count int) {
+	for i := range p.Problems {
+		count += max(len(p.Problems[i].Undefined), 1)
+	}
+	return count
 }
 
 // explainedByVersion reports whether a missing version, which is reported, is why a reference fails.

@@ -10,7 +10,7 @@ type ProblemKind int
 
 // The kinds of Problem.
 const (
-	// UndefinedSymbol has a Reference.
+	// UndefinedSymbol has, as Undefined, references of one Object that nothing defines.
 	UndefinedSymbol ProblemKind = iota
 	// MissingLibrary has a Library and a Search.
 	MissingLibrary
@@ -37,6 +37,7 @@ type Problem struct {
 	Object    *Object
 	Provider  *Object
 	Reference *Reference
+	Undefined []*Reference
 	Version   *elffile.Version
 	Library   string
 	// Fix says what to do about the Reason.

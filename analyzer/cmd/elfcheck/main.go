@@ -11,6 +11,7 @@ import (
 	"rules_elfcheck/analyzer"
 	"rules_elfcheck/analyzer/baseline"
 	"rules_elfcheck/analyzer/report"
+	"rules_elfcheck/internal/heap"
 	"rules_elfcheck/internal/terminal"
 	"rules_elfcheck/internal/words"
 )
@@ -26,8 +27,7 @@ const (
 var version string
 
 func main() {
-	// A run is short, and most of what it allocates lives to the end.
-	debug.SetGCPercent(400)
+	heap.Pace()
 	code, err := run(os.Args[1:])
 	if err != nil {
 		complain(words.Printable(err.Error()))
@@ -53,6 +53,9 @@ func run(arguments []string) (int, error) {
 	request, err := o.request()
 	if err != nil {
 		return cannotTell, err
+	}
+	if o.tree {
+		return tree(o, request)
 	}
 	if o.why != "" {
 		return why(o, request)
@@ -100,22 +103,4 @@ func write(format string, result *report.Report) error {
 		return result.WriteSARIF(os.Stdout, hints(), nil)
 	}
 	return result.WriteJSON(os.Stdout)
-}
-
-func why(o *options, request analyzer.Request) (int, error) {
-	trace, err := analyzer.Why(request, o.why)
-	if err != nil {
-		return cannotTell, err
-	}
-	if o.format == "json" {
-		err = report.WriteIndented(os.Stdout, trace)
-	} else {
-		text := report.NewText(os.Stdout, terminal.WantsColor(os.Stdout), hints())
-		text.Trace(trace)
-		err = text.Flush()
-	}
-	if trace.File.Fails() {
-		return fails, err
-	}
-	return loads, err
 }

@@ -19,6 +19,7 @@ const usage = `elfcheck tells whether ELF files will load, why not, and what fix
 Usage:
   elfcheck [flags] PATH...           files, folders, wheels, a virtualenv, a Python installation
   elfcheck why SYMBOL [flags] FILE   trace one symbol, or one library, through the process
+  elfcheck tree [flags] FILE         list the libraries in load order, and the newest versions needed
 
 Flags, before or after the paths:
   --host FILE          a program that loads the libraries; repeatable
@@ -52,7 +53,7 @@ type options struct {
 	libraryPath, preloads, runtimes, allow flags.List
 	hosts, failOn, exclude                 flags.List
 	baseline                               baseline.Flags
-	version                                bool
+	tree, version                          bool
 }
 
 func parseOptions(arguments []string) (*options, error) {
@@ -80,6 +81,11 @@ func parseOptions(arguments []string) (*options, error) {
 			return nil, errors.New("why takes one symbol and one file, and writes text or json")
 		}
 		o.why, o.paths = o.paths[1], o.paths[2:]
+	}
+	if o.tree = len(operands) > 0 && operands[0] == "tree"; o.tree {
+		if o.paths = o.paths[1:]; len(o.paths) != 1 || o.format == "sarif" {
+			return nil, errors.New("tree takes one file, and writes text or json")
+		}
 	}
 	return o, o.check()
 }

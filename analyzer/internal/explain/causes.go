@@ -4,38 +4,32 @@ import (
 	"cmp"
 	"debug/elf"
 	"fmt"
+	"hash/maphash"
+	"slices"
 	"strings"
 
 	"rules_elfcheck/analyzer/internal/finding"
-	"rules_elfcheck/analyzer/report"
 	"rules_elfcheck/internal/elffile"
 	"rules_elfcheck/internal/loader"
 	"rules_elfcheck/internal/prefix"
 	"rules_elfcheck/internal/words"
 )
 
-// clues are what the loaded objects hold that is almost a wanted symbol.
-type clues struct {
-	hidden     map[string]*loader.Object
-	lookalikes *lookalikes
-	inlines    map[string]report.Place
-}
-
-func (x *explanation) gatherClues(wanted map[string]bool) *clues {
-	return &clues{hiddenIn(x.Process.Objects, wanted), findLookalikes(x.Process.Objects, wanted), x.findInlines(wanted)}
-}
-
-// hiddenIn returns, for each wanted symbol, an object that has it only in its ordinary symbol table.
-func hiddenIn(objects []*loader.Object, wanted map[string]bool) map[string]*loader.Object {
-	hidden := map[string]*loader.Object{}
-	for _, object := range objects {
-		for name, symbol := range elffile.ParseSections(object.Bytes).Symbols() {
-			if symbol.Defined() && symbol.Type() != elf.STT_FILE && wanted[string(name)] && hidden[string(name)] == nil {
-				hidden[string(name)] = object
-			}
+// hashSymbolTable returns the sorted hashes of what a file's ordinary symbol table defines.
+func hashSymbolTable(file *loader.File) (hashes []uint64) {
+	for name, symbol := range elffile.ParseSections(file.Bytes).Symbols() {
+		if symbol.Defined() && symbol.Type() != elf.STT_FILE {
+			hashes = append(hashes, maphash.Bytes(seed, name))
 		}
 	}
-	return hidden
+	slices.Sort(hashes)
+	return hashes
+}
+
+// hides reports whether an object that does not export a symbol defines it all the same.
+func (e *Explainer) hides(object *loader.Object, symbol string) bool {
+	_, found := slices.BinarySearch(e.symbolTables.Get(object.File, hashSymbolTable), maphash.String(seed, symbol))
+	return found
 }
 
 // describeEntries says why a file's dynamic symbols of the wanted name do not serve the reference.
@@ -61,31 +55,36 @@ func describeEntries(object *loader.Object, reference *loader.Reference, libcKin
 }
 
 // explainCause says why a symbol that no runtime defines is undefined, as far as the evidence goes.
-func (x *explanation) explainCause(f finding.Finding, facts *linkFacts, near *clues) {
-	cause, advice := x.causeInProcess(f, near)
+func (x *explanation) explainCause(f finding.Finding, facts *linkFacts) {
+	cause, advice := x.causeInProcess(f)
 	if cause == "" {
 		cause, advice = causeInLink(facts)
 	}
 	if cause == "" && f.Family == "" {
-		cause, advice = x.causeInSource(f.Symbol, near)
+		cause, advice = x.causeInSource(f.Symbol)
 	}
 	if cause != "" {
 		f.Causes = append(f.Causes, cause)
 	}
+	x.advise(f, advice)
+}
+
+func (x *explanation) advise(f finding.Finding, advice string) {
 	f.Advice = cmp.Or(advice, f.Advice, "link the library or source file that defines it")
 	if f.Family == "" && !x.IsProgram() && x.Host().IsZero() {
-		f.Advice += "; if the program that loads it defines it, " + x.Request.Hints.Host
+		f.Advice = x.join(f.Advice, "; if the program that loads it defines it, ", x.Request.Hints.Host)
 	}
 }
 
-func (x *explanation) causeInProcess(f finding.Finding, near *clues) (cause, advice string) {
+func (x *explanation) causeInProcess(f finding.Finding) (cause, advice string) {
 	libcKind := x.Process.Libc.Kind
 	for _, object := range x.Process.Objects {
 		if flaws := describeEntries(object, f.Reference, libcKind); flaws != "" && object != f.Referrer {
 			return fmt.Sprintf("%s has it only as %s", object.Path, flaws), "link against the library that it will run with"
 		}
 	}
-	if holder := near.hidden[f.Symbol]; holder != nil && holder != f.Referrer {
+	if at := slices.IndexFunc(x.Process.Objects, func(o *loader.Object) bool { return o != f.Referrer && x.hides(o, f.Symbol) }); at >= 0 {
+		holder := x.Process.Objects[at]
 		advice = "give it default visibility, and keep it global in any version script"
 		if holder == x.Process.Program {
 			advice = "link the program with -rdynamic, or --export-dynamic-symbol"
@@ -95,7 +94,7 @@ func (x *explanation) causeInProcess(f finding.Finding, near *clues) (cause, adv
 	if builtFor, known := loader.LibcKindOf(f.Referrer.File.File); known && builtFor == loader.Glibc && libcKind == loader.Musl {
 		return f.Referrer.Path.String() + " was built for glibc, and the process uses musl", "build it for musl"
 	}
-	return near.lookalikes.explain(f.Symbol)
+	return x.causeInLookalikes(f.Symbol)
 }
 
 func causeInLink(facts *linkFacts) (cause, advice string) {
@@ -116,8 +115,8 @@ func causeInLink(facts *linkFacts) (cause, advice string) {
 	return "", ""
 }
 
-func (x *explanation) causeInSource(symbol string, near *clues) (cause, advice string) {
-	if place, ok := near.inlines[symbol]; ok {
+func (x *explanation) causeInSource(symbol string) (cause, advice string) {
+	if place, ok := x.findInline(symbol); ok {
 		return fmt.Sprintf("%s defines it as a C99 inline function, which makes no symbol, and this call was not inlined", place),
 			"make it static inline, or declare it extern inline in one source file"
 	}

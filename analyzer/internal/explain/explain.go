@@ -22,6 +22,9 @@ type Explainer struct {
 	finder            *hosts.Finder
 	catalogs          memo.Map[*loader.Libc, *runtimes.Catalog]
 	cSources          memo.Map[filetree.Path, map[string]bool]
+	inlines           memo.Map[filetree.Path, map[string]report.Place]
+	exports           memo.Map[*loader.File, *exportIndex]
+	symbolTables      memo.Map[*loader.File, []uint64]
 	configuredFolders memo.Map[filetree.Tree, []filetree.Path]
 	libraryNames      memo.Map[filetree.Path, []string]
 }
@@ -33,19 +36,47 @@ func New(finder *hosts.Finder) *Explainer { return &Explainer{finder: finder} }
 type explanation struct {
 	*Explainer
 	*hosts.Subject
+	sources func() []filetree.Path
+	// explained counts the symbols whose cause has been looked for.
+	explained int
+	joined    map[[3]string]string
+}
+
+const (
+	// batchSize bounds the memory that explaining takes beside the findings.
+	batchSize = 8192
+	// mostCauses is the number of a file's symbols whose cause is looked for. Every one gets its providers.
+	mostCauses = 5000
+)
+
+// join makes each text once, since thousands of findings may share it.
+func (x *explanation) join(a, b, c string) string {
+	key := [3]string{a, b, c}
+	if x.joined[key] == "" {
+		x.joined[key] = a + b + c
+	}
+	return x.joined[key]
 }
 
 // Explain completes the findings of one subject.
 func (e *Explainer) Explain(subject *hosts.Subject, found *finding.List) {
-	x := &explanation{e, subject}
-	var aboutSymbols []finding.Finding
+	if found.Len() == 0 {
+		return
+	}
+	x := &explanation{Explainer: e, Subject: subject, joined: map[[3]string]string{}}
+	x.sources = sync.OnceValue(x.nearSources)
+	var batch []finding.Finding
 	for f := range found.All() {
 		if f.Reference != nil {
-			aboutSymbols = append(aboutSymbols, f)
+			batch = append(batch, f)
+		}
+		if len(batch) == batchSize {
+			x.explainSymbols(batch)
+			batch = batch[:0]
 		}
 	}
-	if len(aboutSymbols) > 0 {
-		x.explainSymbols(aboutSymbols)
+	if len(batch) > 0 {
+		x.explainSymbols(batch)
 	}
 	x.diagnose(found)
 }
@@ -58,10 +89,6 @@ func (x *explanation) explainSymbols(findings []finding.Finding) {
 	}
 	facts := x.readLinkInputs(wanted)
 	providers := x.findProviders(findings, facts)
-	for symbol := range providers {
-		delete(wanted, symbol)
-	}
-	near := sync.OnceValue(func() *clues { return x.gatherClues(wanted) })
 	interpreters := sync.OnceValue(x.otherInterpreters)
 	none := fmt.Sprintf("none of the %d loaded objects defines it", len(x.Process.Objects))
 	for _, f := range findings {
@@ -77,13 +104,16 @@ func (x *explanation) explainSymbols(findings []finding.Finding) {
 		case x.IsExtension() && x.HasHost() && x.isForSomePython(f.Symbol, interpreters):
 			f.Meaning = "part of Python's C API"
 			x.explainAPISymbol(f.Finding, interpreters)
+		case x.explained == mostCauses:
+			x.advise(f, "")
 		default:
-			x.explainCause(f, facts[f.Symbol], near())
+			x.explained++
+			x.explainCause(f, facts[f.Symbol])
 		}
 		if f.Meaning == "" {
-			f.Meaning = "not in the process: " + none
+			f.Meaning = x.join("not in the process", ": ", none)
 		} else {
-			f.Meaning += "; " + none
+			f.Meaning = x.join(f.Meaning, "; ", none)
 		}
 	}
 }

@@ -23,7 +23,7 @@ func (e *Explainer) cSourcesIn(folder filetree.Path) map[string]bool {
 	})
 }
 
-// nearSources returns the C sources that the subject names, if they are near, and the headers beside them.
+// nearSources returns the C sources that the subject names, if they are near, and their folders, which stand for their headers.
 func (x *explanation) nearSources() []filetree.Path {
 	named := map[string]bool{}
 	for name, symbol := range elffile.ParseSections(x.ELF.Bytes).Symbols() {
@@ -49,21 +49,36 @@ func (x *explanation) nearSources() []filetree.Path {
 			sources = append(sources, folder.Join(name))
 		}
 		if len(found) > 0 {
-			sources = append(sources, filetree.Glob(folder, "*.h")...)
+			sources = append(sources, folder)
 		}
 	}
 	return sources
 }
 
-// findInlines looks in the sources for C99 inline definitions of the wanted symbols, of which a
-// linked file keeps no trace.
-func (x *explanation) findInlines(wanted map[string]bool) map[string]report.Place {
-	inlines := map[string]report.Place{}
-	for _, source := range x.nearSources() {
+// findInline looks in the sources for a C99 inline definition, of which a linked file keeps no trace.
+func (x *explanation) findInline(symbol string) (report.Place, bool) {
+	for _, source := range slices.Backward(x.sources()) {
+		if place, ok := x.inlines.Get(source, readInlines)[symbol]; ok {
+			return place, true
+		}
+	}
+	return report.Place{}, false
+}
+
+// readInlines reads a source, or the headers of a folder.
+func readInlines(location filetree.Path) map[string]report.Place {
+	sources, inlines := []filetree.Path{location}, map[string]report.Place{}
+	if location.IsDir() {
+		sources = filetree.Glob(location, "*.h")
+	}
+	for _, source := range sources {
 		_ = source.Use(func(content []byte) { // A source that cannot be read tells nothing.
+			if !bytes.Contains(content, []byte("inline")) {
+				return
+			}
 			for i, line := range strings.Split(string(content), "\n") {
-				if name := inlineFunction(line); wanted[name] {
-					inlines[name] = report.Place{File: source.Base(), Line: i + 1}
+				if name := inlineFunction(line); name != "" {
+					inlines[strings.Clone(name)] = report.Place{File: source.Base(), Line: i + 1}
 				}
 			}
 		})

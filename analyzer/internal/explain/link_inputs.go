@@ -19,8 +19,9 @@ type linkFacts struct {
 // readLinkInputs finds who uses and who defines each symbol.
 func (x *explanation) readLinkInputs(wanted map[string]bool) map[string]*linkFacts {
 	facts := map[string]*linkFacts{}
+	all := make([]linkFacts, len(wanted))
 	for symbol := range wanted {
-		facts[symbol] = &linkFacts{}
+		facts[symbol] = &all[len(facts)]
 	}
 	if len(x.LinkInputs) == 0 {
 		return facts

@@ -2,15 +2,62 @@ package explain
 
 import (
 	"fmt"
+	"hash/maphash"
+	"slices"
 	"strings"
 
 	"rules_elfcheck/internal/loader"
 	"rules_elfcheck/internal/mangling"
+	"rules_elfcheck/internal/memo"
 )
 
-// lookalikes holds, by bare name, an export that has the name of a wanted symbol but another spelling.
-type lookalikes struct {
-	byName map[string][]export
+var seed = maphash.MakeSeed()
+
+// An exportIndex finds a file's exports by an identifier in their names. Many broken plugins may share one large
+// library, so it is read once, and only the exports that share an identifier with a missing symbol are demangled.
+type exportIndex struct {
+	names [][]byte
+	// entries are sorted, and each has an identifier's hash above the index of a name.
+	entries []uint64
+	// demangled has, for each identifier that was asked for, the exports with it, by their bare names.
+	demangled memo.Map[string, map[string][]string]
+}
+
+const indexBits = 1<<32 - 1
+
+func indexExports(file *loader.File) *exportIndex {
+	x := &exportIndex{}
+	for name := range file.Exports() {
+		for identifier := range mangling.Identifiers(name) {
+			x.entries = append(x.entries, maphash.Bytes(seed, identifier)&^indexBits|uint64(len(x.names)))
+		}
+		x.names = append(x.names, name)
+	}
+	slices.Sort(x.entries)
+	x.entries = slices.Compact(x.entries)
+	return x
+}
+
+// named returns the exports that have a bare name, however each is spelled.
+func (x *exportIndex) named(name string) []string {
+	identifier := strings.TrimPrefix(name[strings.LastIndexByte(name, ':')+1:], "~")
+	hash := maphash.String(seed, identifier) &^ indexBits
+	first, _ := slices.BinarySearch(x.entries, hash)
+	if first == len(x.entries) || x.entries[first]&^indexBits != hash {
+		return nil
+	}
+	return x.demangled.Get(identifier, func(string) map[string][]string {
+		byName := map[string][]string{}
+		for _, entry := range x.entries[first:] {
+			if entry&^indexBits != hash {
+				break
+			}
+			symbol := string(x.names[entry&indexBits])
+			name := mangling.BareName(symbol)
+			byName[name] = append(byName[name], symbol)
+		}
+		return byName
+	})[name]
 }
 
 type export struct {
@@ -18,37 +65,29 @@ type export struct {
 	object *loader.Object
 }
 
-// findLookalikes demangles only the exports that share an identifier with a wanted symbol.
-func findLookalikes(objects []*loader.Object, wanted map[string]bool) *lookalikes {
-	names, lastParts := map[string]bool{}, map[string]bool{}
-	for symbol := range wanted {
-		name := mangling.BareName(symbol)
-		names[name] = true
-		lastParts[strings.TrimPrefix(name[strings.LastIndexByte(name, ':')+1:], "~")] = true
-	}
-	found := &lookalikes{map[string][]export{}}
-	for _, object := range objects {
-		for symbol := range object.Exports() {
-			for identifier := range mangling.Identifiers(symbol) {
-				if !lastParts[string(identifier)] {
-					continue
-				}
-				if name := mangling.BareName(string(symbol)); names[name] && !wanted[string(symbol)] {
-					found.byName[name] = append(found.byName[name], export{string(symbol), object})
-				}
-				break
+// lookalikes returns the first exports of the process that have the name of a symbol, in another spelling.
+func (x *explanation) lookalikes(symbol string) (found []export) {
+	const most = 64
+	name := mangling.BareName(symbol)
+	for _, object := range x.Process.Objects {
+		for _, other := range x.exports.Get(object.File, indexExports).named(name) {
+			if len(found) == most {
+				return found
+			}
+			if other != symbol {
+				found = append(found, export{other, object})
 			}
 		}
 	}
 	return found
 }
 
-func (l *lookalikes) explain(symbol string) (cause, advice string) {
+func (x *explanation) causeInLookalikes(symbol string) (cause, advice string) {
 	isMangled := func(name string) bool { return strings.HasPrefix(name, "_Z") }
 	isLibcxx := func(name string) bool { return strings.Contains(name, "St3__1") }
 	isNewABI := func(name string) bool { return strings.Contains(name, "7__cxx11") || strings.Contains(name, "B5cxx11") }
-	candidates := l.byName[mangling.BareName(symbol)]
-	for _, other := range candidates[:min(len(candidates), 64)] {
+	candidates := x.lookalikes(symbol)
+	for _, other := range candidates {
 		has := fmt.Sprintf("%s has %s", other.object.Path, other.symbol)
 		switch {
 		case isMangled(symbol) != isMangled(other.symbol):

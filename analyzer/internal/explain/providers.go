@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"strings"
 
 	"rules_elfcheck/analyzer/internal/inputs"
 	"rules_elfcheck/analyzer/report"
@@ -49,7 +50,7 @@ func ApplyProviders(f *report.Finding, providers []runtimes.Provider) {
 	if family == "" && len(providers) > 0 {
 		family, meaning = providers[0].Family, providers[0].Family.Describe()
 	}
-	f.Family, f.Meaning, f.Demangled = string(family), meaning, mangling.Demangle(f.Symbol)
+	f.Family, f.Meaning, f.Demangled = string(family), meaning, strings.Clone(mangling.Demangle(f.Symbol)) // Drops a builder's spare room.
 	for _, provider := range providers {
 		f.Providers = append(f.Providers, describeProvider(provider))
 	}

@@ -43,7 +43,7 @@ func (e *Explainer) trace(s *hosts.Subject, trace *report.Trace) {
 	provider, _ := process.Lookup(process.Objects, chosen)
 	for _, object := range process.Objects {
 		trace.Searched = append(trace.Searched, report.Searched{
-			Object: object.Path.String(), FoundBy: string(object.FoundBy), Has: describeHolding(object, provider, chosen, libcKind),
+			Object: object.Path.String(), FoundBy: string(object.FoundBy), Has: e.describeHolding(object, provider, chosen, libcKind),
 		})
 	}
 	if provider != nil {
@@ -81,7 +81,7 @@ func describeReferrer(object *loader.Object, reference loader.Reference) report.
 	return referrer
 }
 
-func describeHolding(object, provider *loader.Object, reference *loader.Reference, libcKind loader.LibcKind) string {
+func (e *Explainer) describeHolding(object, provider *loader.Object, reference *loader.Reference, libcKind loader.LibcKind) string {
 	if object == provider {
 		return "the definition that binds"
 	}
@@ -91,7 +91,7 @@ func describeHolding(object, provider *loader.Object, reference *loader.Referenc
 	if flaws := describeEntries(object, reference, libcKind); flaws != "" {
 		return "only " + flaws
 	}
-	if len(hiddenIn([]*loader.Object{object}, map[string]bool{reference.Name.String(): true})) > 0 {
+	if e.hides(object, reference.Name.String()) {
 		return "a hidden definition"
 	}
 	return "nothing"

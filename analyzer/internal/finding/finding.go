@@ -28,18 +28,32 @@ type Evidence struct {
 // A Finding is a view of one entry of a List.
 type Finding struct {
 	*report.Finding
-	*Evidence
+	Evidence
 }
 
 // A List keeps the evidence apart, so that half a million findings become a report without being copied.
 type List struct {
 	findings []report.Finding
-	evidence []Evidence
+	evidence []stored
+}
+
+// stored is Evidence as a List keeps it. Findings that differ only in their Reference share the rest.
+type stored struct {
+	shared    *Evidence
+	reference *loader.Reference
 }
 
 // Add appends a finding. Its severity is left to the policy.
 func (l *List) Add(finding report.Finding, evidence Evidence) {
-	l.findings, l.evidence = append(l.findings, finding), append(l.evidence, evidence)
+	next := stored{reference: evidence.Reference}
+	evidence.Reference = nil
+	if last := len(l.evidence) - 1; last >= 0 && *l.evidence[last].shared == evidence {
+		next.shared = l.evidence[last].shared
+	} else {
+		next.shared = new(Evidence)
+		*next.shared = evidence
+	}
+	l.findings, l.evidence = append(l.findings, finding), append(l.evidence, next)
 }
 
 // Grow makes room for that many more findings.
@@ -54,19 +68,25 @@ func (l *List) Len() int { return len(l.findings) }
 func (l *List) All() iter.Seq[Finding] {
 	return func(yield func(Finding) bool) {
 		for i := range l.findings {
-			if !yield(Finding{&l.findings[i], &l.evidence[i]}) {
+			if !yield(l.at(i)) {
 				return
 			}
 		}
 	}
 }
 
+func (l *List) at(i int) Finding {
+	f := Finding{&l.findings[i], *l.evidence[i].shared}
+	f.Reference = l.evidence[i].reference
+	return f
+}
+
 // Keep removes the findings for which keep is false.
 func (l *List) Keep(keep func(Finding) bool) {
 	kept := 0
-	for f := range l.All() {
-		if keep(f) {
-			l.findings[kept], l.evidence[kept] = *f.Finding, *f.Evidence
+	for i := range l.findings {
+		if keep(l.at(i)) {
+			l.findings[kept], l.evidence[kept] = l.findings[i], l.evidence[i]
 			kept++
 		}
 	}

@@ -38,7 +38,7 @@ func (f *Finder) findHost(s *Subject, lacking lacks) (best placement) {
 		return best
 	}
 	candidates := f.candidates(s, lacking)
-	least, compared := len(s.Process.Problems), 0
+	least, compared := s.Process.Faults(), 0
 	var first *candidate
 	for _, c := range candidates[:min(len(candidates), mostTried)] {
 		if first != nil && (c.weight() != first.weight() || c.nearness != first.nearness || least == 0 || compared == mostCompared) {
@@ -49,7 +49,7 @@ func (f *Finder) findHost(s *Subject, lacking lacks) (best placement) {
 			host = placement{program: c.path}
 		}
 		hosted := f.placed(s, host)
-		if left := len(hosted.Process.Problems); left < least && !hosted.isForOtherRelease() && f.opens(c, hosted) {
+		if left := hosted.Process.Faults(); left < least && !hosted.isForOtherRelease() && f.opens(c, hosted) {
 			best, least, first = host, left, cmp.Or(first, c)
 		}
 		if first != nil {
@@ -62,7 +62,7 @@ func (f *Finder) findHost(s *Subject, lacking lacks) (best placement) {
 	// A library's plugins may count on the other libraries of the programs that use it.
 	for _, program := range first.programs[:min(len(first.programs), mostCompared)] {
 		host := placement{program: program.path, library: first.path}
-		if left := len(f.placed(s, host).Process.Problems); left < least {
+		if left := f.placed(s, host).Process.Faults(); left < least {
 			best, least = host, left
 		}
 	}
@@ -72,7 +72,7 @@ func (f *Finder) findHost(s *Subject, lacking lacks) (best placement) {
 // isForOtherRelease tells a plugin that lacks some of its host's API, where a system has the plugins of several releases.
 func (s *Subject) isForOtherRelease() bool {
 	return s.Plugin != nil && s.Plugin.releasesCoexist && slices.ContainsFunc(s.Process.Problems, func(p loader.Problem) bool {
-		return p.Kind == loader.UndefinedSymbol && s.Plugin.IsNamedBy(*p.Reference)
+		return slices.ContainsFunc(p.Undefined, func(reference *loader.Reference) bool { return s.Plugin.IsNamedBy(*reference) })
 	})
 }
 

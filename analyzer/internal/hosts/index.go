@@ -20,11 +20,11 @@ const mostLacking = 2048
 
 func lacksOf(s *Subject) (l lacks) {
 	for _, problem := range s.Process.Problems {
-		switch {
-		case problem.Kind == loader.MissingLibrary:
+		if problem.Kind == loader.MissingLibrary {
 			l.libraries = append(l.libraries, problem.Library)
-		case problem.Kind == loader.UndefinedSymbol && len(l.symbols) < mostLacking:
-			l.symbols = append(l.symbols, problem.Reference.Name.String())
+		}
+		for _, reference := range problem.Undefined[:min(len(problem.Undefined), mostLacking-len(l.symbols))] {
+			l.symbols = append(l.symbols, reference.Name.String())
 		}
 	}
 	return l

@@ -67,5 +67,5 @@ func (f *Finder) misfit(s *Subject, host *loader.Process) []int {
 			passesOver = 1
 		}
 	}
-	return []int{refuses, passesOver, len(opened.Problems)}
+	return []int{refuses, passesOver, opened.Faults()}
 }

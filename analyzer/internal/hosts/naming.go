@@ -119,7 +119,7 @@ func (f *Finder) withRuntime(s *Subject) *Subject {
 			}
 			for _, library := range f.installed.Get(home.Join(name), findInstalled) {
 				hosted := f.placed(s, placement{library: library})
-				if len(hosted.Process.Problems) < len(s.Process.Problems) && hosted.HostLibrary != nil && callsLoader(hosted.HostLibrary) {
+				if hosted.Process.Faults() < s.Process.Faults() && hosted.HostLibrary != nil && callsLoader(hosted.HostLibrary) {
 					return hosted
 				}
 			}

@@ -166,11 +166,11 @@ func (f *Finder) hostOfFolder(s *Subject) (best placement) {
 	if s.HasHost() || f.IsPublic(s) {
 		return best
 	}
-	least := len(s.Process.Problems)
+	least := s.Process.Faults()
 	for _, host := range f.Survey.folderHosts[s.Path.Dir()] {
 		hosted := f.placed(s, host)
 		host.siblings = f.findSiblings(hosted)
-		if left := len(f.placed(s, host).Process.Problems); left < least && !hosted.isForOtherRelease() {
+		if left := f.placed(s, host).Process.Faults(); left < least && !hosted.isForOtherRelease() {
 			best, least = placement{program: host.program, library: host.library}, left
 		}
 	}

@@ -6,8 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"runtime/debug"
 
+	"rules_elfcheck/internal/heap"
 	"rules_elfcheck/internal/words"
 	"rules_elfcheck/rules/private/action/check"
 	"rules_elfcheck/rules/private/action/params"
@@ -17,7 +17,7 @@ import (
 )
 
 func main() {
-	debug.SetGCPercent(400)
+	heap.Pace()
 	if err := run(os.Args[1], os.Args[2:]); err != nil {
 		if !errors.Is(err, verdict.ErrFindings) {
 			fmt.Fprintln(os.Stderr, "elfcheck:", words.Printable(err.Error()))

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 
+	"rules_elfcheck/analyzer/internal/explain"
 	"rules_elfcheck/analyzer/internal/hosts"
 	"rules_elfcheck/analyzer/internal/policy"
 	"rules_elfcheck/analyzer/report"
@@ -21,6 +22,16 @@ func Why(request Request, name string) (trace *report.Trace, err error) {
 		})
 	})
 	return trace, err
+}
+
+// Tree lists the libraries that the request's only input loads.
+func Tree(request Request) (tree *report.Tree, err error) {
+	err = inspect(&request, func(s *stages, subject *hosts.Subject) {
+		tree = explain.Tree(subject)
+		tree.File.Findings = s.findings(subject)
+		tree.File.Promote(request.FailOn)
+	})
+	return tree, err
 }
 
 // inspect loads the request's only input, and keeps its files mapped while look runs.
