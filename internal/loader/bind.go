@@ -136,7 +136,7 @@ func (p *Process) resolve(object *Object, reference *Reference) *Object {
 			p.failUndefined(object, reference)
 		}
 		return nil
-	case p.Libc.Kind == Musl:
+	case p.Libc.Kind == Musl, p.Libc.IsAssumed && provider.File == p.Libc.File:
 	case reference.Version != nil && !provider.HasVersions() && p.names[reference.Version.Library] == provider:
 		const lastToAbort = 36
 		kind := choose(p.Libc.AtLeast(2, lastToAbort+1), ReleaseDependent, Unloadable)

@@ -61,6 +61,8 @@ type Libc struct {
 	Machine *Machine
 	File    *File
 	Path    filetree.Path
+	// IsAssumed says that there was no C library to read, and that File is empty.
+	IsAssumed bool
 
 	// name is the text of PT_INTERP.
 	name string
@@ -145,6 +147,9 @@ func (s *System) Libc(header elffile.Header, libcKind LibcKind) (*Libc, error) {
 		if errors.Is(err, filetree.ErrUndeclared) {
 			failure.Cause = err
 		}
+	}
+	if s.Toolchain.AssumesLibc {
+		return s.assumedLibc(header, machine, libcKind), nil
 	}
 	return nil, failure
 }

@@ -103,7 +103,7 @@ func (p *Process) Lookup(scope []*Object, reference *Reference) (*Object, elffil
 			return object, symbol
 		}
 	}
-	if p.Libc.Kind == Musl && isLargeFileAlias(reference.Name.String()) && p.Libc.AtLeast(1, 2, 4) {
+	if p.Libc.Kind == Musl && isLargeFileAlias(reference.Name.String()) && p.Libc.AtLeast(1, 2, 4) || p.assumes(reference) {
 		return p.loader, elffile.Symbol{}
 	}
 	return nil, elffile.Symbol{}

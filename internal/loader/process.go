@@ -190,6 +190,9 @@ func (p *Process) require(referrer *Object, name string) *Object {
 		return nil
 	}
 	found := (&search{Process: p, referrer: referrer, name: name}).run()
+	if found.file == nil && p.Libc.standsFor(name) {
+		found.file = p.Libc.File
+	}
 	if found.file == nil {
 		// Recording costs allocations, so only a search that failed is repeated with it.
 		found = (&search{Process: p, referrer: referrer, name: name, recording: true}).run()

@@ -29,6 +29,7 @@ type System struct {
 	Toolchain   Toolchain
 
 	libcs    memo.Map[string, libcResult]
+	assumed  memo.Map[assumedKey, *Libc]
 	programs memo.Map[filetree.Path, started]
 	plain    memo.Map[plainProgram, *Process]
 }
@@ -46,6 +47,8 @@ type Toolchain struct {
 	Loader      filetree.Path
 	// Folders hold its own runtimes, and are searched last.
 	Folders []filetree.Path
+	// AssumesLibc says that it links against stubs. Where the root has no C library, the linker's evidence stands in for one.
+	AssumesLibc bool
 }
 
 type started struct {
@@ -97,6 +100,11 @@ func (s *System) start(location filetree.Path) (*Process, error) {
 		return &Process{Program: program, Objects: []*Object{program}}, nil
 	}
 	libc, err := s.libcAt(file.Interpreter)
+	if err != nil && s.Toolchain.AssumesLibc {
+		if usual, _ := s.Libc(file.Header, LibcKindOfLoader(file.Interpreter)); usual != nil && usual.name == file.Interpreter {
+			libc, err = usual, nil
+		}
+	}
 	if err != nil || !Compatible(libc.File.Header, file.Header) {
 		return s.withoutLoader(program, libc, err)
 	}

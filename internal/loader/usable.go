@@ -146,7 +146,7 @@ func (p *Process) refuseRelocations(object *Object) refusal {
 		return refusal{reason, "compile all its code with -fPIC, and link it again"}
 	case object.HasAndroidPacking:
 		return refusal{"its relocations are packed for Android's loader, and this one leaves its pointers wrong", "link it without --pack-dyn-relocs"}
-	case !object.HasRelr:
+	case !object.HasRelr, p.Libc.IsAssumed:
 	case p.Libc.Kind == Musl && !p.Libc.AtLeast(1, 2, 4), p.Libc.Kind == Glibc && !p.Libc.AtLeast(2, 36):
 		return refusal{
 			fmt.Sprintf("it uses DT_RELR relocations, which %s does not apply", p.Libc),
