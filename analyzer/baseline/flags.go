@@ -16,6 +16,8 @@ import (
 type Flags struct {
 	Path          string
 	Update, Prune bool
+	// Respell, if set, is given to Baseline.Respell.
+	Respell func(name string) string
 }
 
 // Register declares the flags.
@@ -59,6 +61,9 @@ func (f *Flags) open(r *report.Report, names Namer) (*Baseline, error) {
 	b, err := ReadFile(f.Path)
 	if err != nil {
 		return nil, f.explain(err)
+	}
+	if f.Respell != nil {
+		b.Respell(f.Respell)
 	}
 	if b.Names = names; !isChanged {
 		return b, nil

@@ -101,3 +101,13 @@ func stepsUp(relative string) int {
 	}
 	return steps
 }
+
+// Respell changes the file of each entry, for a caller whose names were spelled otherwise when the entries were stored.
+func (b *Baseline) Respell(spell func(name string) string) {
+	for i, l := range b.lines {
+		entry := l.entry()
+		entry.File = spell(entry.File)
+		b.lines[i] = newLine(entry, l.notes)
+	}
+	b.sort()
+}

@@ -142,6 +142,7 @@ func (o *options) applyBaseline(root string, all *report.Report) error {
 			}
 		}
 	}
+	o.baseline.Respell = bazeltext.StablePath
 	return o.baseline.Run(all, nil, os.Stdout)
 }
 
