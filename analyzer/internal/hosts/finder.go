@@ -85,6 +85,10 @@ func (f *Finder) Load(input *inputs.File) (*Subject, error) {
 	if _, known := loader.LibcKindOf(file.File); !known && !s.HasHost() && slices.ContainsFunc(s.Process.New(), isForMusl) {
 		return s, f.openInHost(s, loader.Musl)
 	}
+	if s.Plugin == nil && !s.HasHost() && !s.IsHelper() && callsInterpreter(s.Process) {
+		s.Plugin = PythonLibrary
+		return s, f.openInHost(s, libcKind)
+	}
 	if !importable && s.Plugin != nil {
 		err = f.openInHost(s, libcKind)
 	}
@@ -118,7 +122,7 @@ func (f *Finder) hostOf(s *Subject, libcKind loader.LibcKind) (*loader.Process, 
 			return nil, err
 		}
 	}
-	if host == nil && !f.Request.Python.IsZero() && (s.IsExtension() || s.IsHelper()) {
+	if host == nil && !f.Request.Python.IsZero() && (s.NeedsInterpreter() || s.IsHelper()) {
 		host = f.toolchainInterpreter(s, libcKind)
 	}
 	if host == nil {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"rules_elfcheck/analyzer/internal/python"
+	"rules_elfcheck/internal/elffile"
 	"rules_elfcheck/internal/loader"
 	"rules_elfcheck/internal/prefix"
 )
@@ -16,6 +17,8 @@ type PluginKind struct {
 	registrars []string
 	// releasesCoexist says that a system has the plugins for several releases of the host, installed or not.
 	releasesCoexist bool
+	// Libraries are those that such a host has loaded before any plugin.
+	Libraries []string
 }
 
 // The kinds of plugin whose API is known by name.
@@ -23,6 +26,13 @@ var (
 	Python = &PluginKind{
 		API: "Python's C API", apiPrefixes: []string{"Py", "_Py"},
 		entryPrefixes: []string{"PyInit_", "PyInitU_", "PyModExport_", "PyModExportU_"},
+	}
+	// PythonLibrary is for a library that calls the C API and is no module, such as nanobind's shared runtime.
+	PythonLibrary = &PluginKind{API: Python.API, apiPrefixes: Python.apiPrefixes}
+	Java          = &PluginKind{
+		API: "the Java machine's API", apiPrefixes: []string{"JNI_", "JVM_", "JNU_", "JAWT_", "jio_", "AsyncGetCallTrace"},
+		entryPrefixes: []string{"Java_", "JNI_OnLoad", "Agent_OnLoad", "Agent_OnAttach"},
+		Libraries:     []string{"libjvm.so", "libjava.so", "libjli.so", "libjawt.so"},
 	}
 	Lua = &PluginKind{
 		API: "Lua's API", apiPrefixes: []string{"lua_", "luaL_", "luaopen_", "luaJIT_"},
@@ -53,8 +63,8 @@ func pluginKindOf(s *Subject, libcKind loader.LibcKind) *PluginKind {
 		return Python
 	}
 	references, _ := s.ELF.References(libcKind)
-	for _, kind := range []*PluginKind{Python, Node, Lua, Debugger} {
-		if !slices.ContainsFunc(references, kind.IsNamedBy) {
+	for _, kind := range []*PluginKind{Python, Node, Lua, Java, Debugger} {
+		if !slices.ContainsFunc(references, kind.IsNamedBy) && !slices.ContainsFunc(s.ELF.Dependencies, kind.hasLoaded) {
 			continue
 		}
 		if slices.ContainsFunc(references, kind.isRegistrar) || len(kind.Entries(s.ELF)) > 0 ||
@@ -74,6 +84,22 @@ func (k *PluginKind) IsNamedBy(reference loader.Reference) bool {
 func (k *PluginKind) IsPlugin(object *loader.Object) bool {
 	references, _ := object.References(loader.Glibc)
 	return slices.ContainsFunc(references, k.isRegistrar) || len(k.Entries(object.File)) > 0
+}
+
+func (k *PluginKind) hasLoaded(dependency elffile.Dependency) bool {
+	return slices.Contains(k.Libraries, dependency.Name)
+}
+
+// callsInterpreter reports whether a process lacks Python's C API. A library that starts an interpreter must link one.
+func callsInterpreter(process *loader.Process) (calls bool) {
+	for _, problem := range process.Problems {
+		if problem.Kind == loader.UndefinedSymbol && Python.IsNamedBy(*problem.Reference) {
+			if calls = true; prefix.Any(problem.Reference.Name.Text, "Py_Initialize", "Py_BytesMain", "Py_Main") {
+				return false
+			}
+		}
+	}
+	return calls
 }
 
 func (k *PluginKind) isRegistrar(reference loader.Reference) bool {

@@ -80,7 +80,7 @@ func (f *Finder) Absent(file *inputs.File) *Subject {
 
 // IsAPI reports whether the subject's kind of host may define a symbol. Of Python's names, only real ones count.
 func (s *Subject) IsAPI(symbol string) bool {
-	if s.IsExtension() {
+	if s.NeedsInterpreter() {
 		name, _ := python.ParseFileName(s.Path)
 		return python.IsAPI(symbol, name.Suffix)
 	}

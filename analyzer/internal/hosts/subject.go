@@ -62,6 +62,9 @@ func (s *Subject) Host() filetree.Path {
 // IsExtension reports whether the file is an extension module of Python.
 func (s *Subject) IsExtension() bool { return s.Plugin == Python }
 
+// NeedsInterpreter reports whether the file loads only into a process that has Python's C API.
+func (s *Subject) NeedsInterpreter() bool { return s.Plugin == Python || s.Plugin == PythonLibrary }
+
 // Site returns the folder on sys.path that Python would import the file from.
 func (s *Subject) Site() python.Site { return s.Request.SiteOf(s.File) }
 

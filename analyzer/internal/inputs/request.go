@@ -62,6 +62,9 @@ type Request struct {
 	// RootIsWhole says that Root is all of the system that the files will run on, and is not this machine.
 	RootIsWhole bool
 
+	// RootIsPartial says that Root is only what a compiler links against, and not a whole system.
+	RootIsPartial bool
+
 	// Hosts are the programs that load the libraries. Each library is checked in the one that fits it best.
 	Hosts []filetree.Path
 	// Python is the host of the extension modules that it could load. It runs in PythonRoot, if that is set.

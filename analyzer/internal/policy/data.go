@@ -1,6 +1,8 @@
 package policy
 
 import (
+	"slices"
+
 	"rules_elfcheck/analyzer/internal/finding"
 	"rules_elfcheck/analyzer/internal/inputs"
 	"rules_elfcheck/analyzer/internal/passes"
@@ -33,9 +35,17 @@ func dataForOtherSystem(c *check, _ finding.Finding) string {
 }
 
 func mayBeSuppliedToData(c *check, f finding.Finding) string {
-	// A copy of an extension module is there to be imported, and nothing will help it.
-	if f.Kind == report.MissingLibrary && c.Origin == inputs.Data && (!c.IsCopy || !c.IsExtension()) {
-		return "it is only data, and the code that loads it may supply the library"
+	switch {
+	case f.Kind != report.MissingLibrary || c.Origin != inputs.Data:
+		return ""
+	case c.IsProgram():
+		if slices.ContainsFunc(c.LinkInputs, func(near inputs.LinkInput) bool { return near.Path.Base() == f.Library }) {
+			return "the runfiles have the library, and whatever starts the program may set LD_LIBRARY_PATH"
+		}
+		return ""
+	// A module that the build copies, or gives an interpreter, is there to be imported. Only its package's code could help it.
+	case c.IsExtension() && (c.IsCopy || !c.Request.Python.IsZero()):
+		return ""
 	}
-	return ""
+	return "it is only data, and the code that loads it may supply the library"
 }

@@ -73,6 +73,8 @@ type check struct {
 	versions map[[2]string]bool
 	// globalLoad is the answer of mayBeLoadedGlobally, once it has been asked.
 	globalLoad *string
+	// lacksSanitizer says that sanitizedModule has matched.
+	lacksSanitizer bool
 }
 
 // Apply gives each finding the outcome of the first rule that matches it.
@@ -113,7 +115,7 @@ func (c *check) decide(f finding.Finding) (index int) {
 	if f.Kind == report.MissingVersion && outcome != dropped {
 		c.versions[[2]string{f.Library, f.Version}] = true
 	}
-	if (f.Kind == report.MissingLibrary || f.Kind == report.Unloadable) && f.Library != "" && f.Condition != passes.IgnoredPreload {
+	if (f.Kind == report.MissingLibrary || f.Kind == report.Unloadable) && f.Library != "" && f.Condition != passes.IgnoredPreload && !isLibraryOfHost(c, f) {
 		c.absent.note(f.Library, outcome)
 	}
 	if f.Severity = report.Warning; outcome == asError {

@@ -41,10 +41,15 @@ func isAPI(c *check, f finding.Finding) bool {
 	return f.Kind == report.UnresolvedSymbol && c.IsAPI(f.Symbol)
 }
 
+// isLibraryOfHost leaves that library's symbols to be known by their names, so that it hides no other symbol.
+func isLibraryOfHost(c *check, f finding.Finding) bool {
+	return f.Kind == report.MissingLibrary && c.Plugin != nil && c.Host().IsZero() && slices.Contains(c.Plugin.Libraries, f.Library)
+}
+
 func isAPIWithoutHost(c *check, f finding.Finding) bool { return c.Host().IsZero() && isAPI(c, f) }
 
 func summarizeAPI(c *check, symbols []string) (message, advice string) {
-	if advice = c.Request.Hints.Host; c.IsExtension() {
+	if advice = c.Request.Hints.Host; c.NeedsInterpreter() {
 		advice = c.Request.Hints.Python
 	}
 	return fmt.Sprintf("%s of %s taken on trust, since %s", words.Plural(len(symbols), "symbol"), c.Plugin.API,

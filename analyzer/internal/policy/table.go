@@ -31,6 +31,10 @@ var table = []rule{
 		doc: "A virtualenv or a bundled application whose interpreter is gone, or cannot use it.",
 	},
 	{
+		name: "sanitized-module", outcome: asWarning, matches: because(sanitizedModule),
+		doc: "The first need of a sanitizer's runtime in an extension module of an instrumented build, whose interpreter does not have that runtime.",
+	},
+	{
 		name: "instrumented-build", outcome: dropped, matches: when(isInstrumentation),
 		doc: "A library's need of a sanitizer or coverage runtime, in a build that instruments its programs too.",
 	},
@@ -61,8 +65,16 @@ var table = []rule{
 		doc: "A library of the machine that Bazel does not watch.",
 	},
 	{
+		name: "beyond-toolchain", outcome: asUnverified, matches: because(beyondToolchain),
+		doc: "A prebuilt file's need of a library that most systems have, such as zlib, where only a hermetic toolchain's libraries can be searched.",
+	},
+	{
+		name: "library-of-host", outcome: dropped, matches: when(isLibraryOfHost),
+		doc: "A JNI library's need of `libjvm.so` or another library that the Java machine has loaded before it.",
+	},
+	{
 		name: "api-without-host", outcome: asUnverified, matches: when(isAPIWithoutHost), summarize: summarizeAPI,
-		doc: "The calls of a Python, Node.js or Lua plugin into its host, where there is no host to read.",
+		doc: "The calls of a Python, Node.js, Lua or JNI plugin into its host, where there is no host to read.",
 	},
 	{
 		name: "left-to-accepted-library", outcome: asUnverified, matches: when(isLeftToAcceptedLibrary), summarize: summarizeAccepted,
@@ -152,7 +164,7 @@ var table = []rule{
 	},
 	{
 		name: "library-of-data", outcome: asWarning, matches: ifLoadFails(mayBeSuppliedToData),
-		doc: "A missing library of a prebuilt library in `data`. The code that loads it may supply that.",
+		doc: "A missing library of a prebuilt library in `data`, unless that is a module with a known interpreter. For a prebuilt program, one that lies elsewhere in runfiles.",
 	},
 	{
 		name: "library-behind-module", outcome: dropped, matches: when(isLibraryWithInit),
