@@ -1,7 +1,7 @@
 """The public interface of rules_elfcheck. docs/rules.md is its reference."""
 
-load("//rules/private:aspects.bzl", _elfcheck = "elfcheck")
 load("//rules/private:config.bzl", _elfcheck_config = "elfcheck_config")
+load("//rules/private:elfcheck.bzl", _elfcheck = "elfcheck")
 load("//rules/private:elfcheck_test.bzl", _elfcheck_test = "elfcheck_test")
 load("//rules/private:py_import_test.bzl", _py_import_test = "py_import_test")
 load("//rules/private:runtime_library.bzl", _runtime_library = "runtime_library")

@@ -1,12 +1,33 @@
 """The actions of a check: one writes the report and succeeds, and one fails on it."""
 
+load(":files.bzl", "is_library_name", "may_be_program")
 load(":patterns.bzl", "matches")
 
-visibility("private")
+visibility("//rules/...")
 
-CHECK_ATTRS = {
-    "_action": attr.label(default = "//rules/toolchains:action", cfg = "exec", executable = True),
-}
+CheckInfo = provider(
+    doc = "One check. A target above may replace it with a check of the same files in the process that they really run in.",
+    fields = {
+        "call": "the name of the macro call that made the target",
+        "candidates": "the prebuilt files that it checks",
+        "files": "a depset of the linked file and the libraries of its runfiles",
+        "is_final": "whether it knows that process already",
+        "is_program": "whether the linked file is a program",
+        "linked": "the linked file that it checks, or None",
+        "platform": "the target platform",
+        "report": "the report",
+        "verdict": "the File that exists only if the report has no error",
+    },
+)
+
+CandidateInfo = provider(
+    doc = "A file that may be an ELF file, and that no rule of this build linked.",
+    fields = {
+        "file": "the File",
+        "originals": "a depset of the checks of the shared objects that it may be a copy of",
+        "use": 'how it is loaded: "python", "import" for a library that is meant to be linked, "program", or just "data"',
+    },
+)
 
 def describe_file(file):
     """Gives the action a file's place in the build, its place in runfiles, and its owner."""
@@ -19,11 +40,16 @@ def describe_node(node):
     label, call, is_exempt, deps = node
     return "\t".join([str(label), call, "exempt" if is_exempt else ""] + [str(dep) for dep in deps])
 
-def _basename(file):
-    return file.basename
-
 def _describe_candidate(candidate):
-    return "\t".join([candidate.file.short_path, candidate.use] + [file.path for file in candidate.originals.to_list()])
+    return "\t".join([candidate.file.short_path, candidate.use] + [check.linked.path for check in candidate.originals.to_list()])
+
+def _describe_inner(check):
+    """Gives the report of a check that is replaced, and its linked file."""
+    fields = [check.linked.short_path, "program" if check.is_program else "library"] if check.linked else []
+    return "\t".join([check.report.path] + fields)
+
+def _describe_runfile(file):
+    return file.short_path if file.is_directory or is_library_name(file.basename) or may_be_program(file.basename) else None
 
 def new_args(ctx):
     return ctx.actions.args().use_param_file("@%s").set_param_file_format("multiline")
@@ -40,16 +66,14 @@ def add_link(args, ctx, output, graph, link_inputs):
     if getattr(ctx.rule.attr, "dynamic_deps", None):
         args.add("--has-dynamic-deps")
 
-def _add_hosts(args, environment, label, call):
-    """Returns the files of the programs that load the target, which no other check waits for."""
-    files = []
-    for host in environment.hosts:
-        if matches(host.plugins, label, call):
-            args.add(host.program.file.path, format = "--host=%s")
-            files += [host.program.file] + host.program.libraries
-    return files
+def _add_host(args, host, plugins):
+    """Returns the files of a program that loads some of the checked files, which no other check waits for."""
+    if not plugins:
+        return []
+    args.add_joined([host.program.file.path if host.program else ""] + [file.short_path for file in plugins], join_with = "\t", format_joined = "--host=%s", omit_if_empty = False)
+    return [host.program.file] + host.program.libraries if host.program else []
 
-def _run(ctx, environment, name, args, inputs, report_unused = False):
+def _run(ctx, environment, name, args, inputs, report_unused):
     report = ctx.actions.declare_file(name + ".elfcheck.json")
     verdict = ctx.actions.declare_file(name + ".elfcheck")
     unused = ctx.actions.declare_file(name + ".elfcheck.unused") if report_unused else None
@@ -57,7 +81,7 @@ def _run(ctx, environment, name, args, inputs, report_unused = False):
     if unused:
         args.add(unused, format = "--unused-output=%s")
     ctx.actions.run(
-        executable = ctx.executable._action,
+        executable = environment.tool,
         arguments = [environment.check_command, args],
         inputs = inputs,
         outputs = [report, unused] if unused else [report],
@@ -67,8 +91,8 @@ def _run(ctx, environment, name, args, inputs, report_unused = False):
         toolchain = None,
     )
     ctx.actions.run(
-        executable = ctx.executable._action,
-        arguments = ["validate", report.path, verdict.path],
+        executable = environment.tool,
+        arguments = ["validate", report.path],
         inputs = [report],
         outputs = [verdict],
         mnemonic = "ElfcheckValidate",
@@ -77,59 +101,102 @@ def _run(ctx, environment, name, args, inputs, report_unused = False):
     )
     return report, verdict
 
-def check_link(ctx, environment, link, call, graph, checked):
+def check_link(ctx, environment, name, link, call, graph, inner, variables):
     """Checks a linked file.
 
     Args:
       ctx: the aspect's context.
       environment: an EnvironmentInfo.
-      link: the `output`, the `files` that are it and the libraries of its runfiles and, for a shared object, the link's `inputs`.
+      name: the stem of the outputs.
+      link: what `cc_link` returns.
       call: the name of the macro call that made the target.
       graph: the C++ targets that went into the link.
-      checked: the linked files below it, which have checks of their own.
+      inner: the checks of the shared objects that it links, which this one replaces.
+      variables: flags for the loader's variables that the target sets.
 
     Returns:
-      The report, and the file that exists only if the report has no error.
+      A CheckInfo.
     """
     args = new_args(ctx)
     add_link(args, ctx, link.output, graph, link.inputs)
-    args.add_all(checked, format_each = "--checked=%s", map_each = _basename)
-    files, shared = link.files, [environment.program_inputs]
-    if link.inputs:
-        files = depset(_add_hosts(args, environment, ctx.label, call), transitive = [files])
-        shared = [environment.library_inputs, link.inputs]
-        args.add(environment.python_settings, format = "--include=%s")
+    files, direct, shared = link.files, [check.report for check in inner], [environment.program_inputs]
+    if inner:
+        args.add_all(inner, format_each = "--inner=%s", map_each = _describe_inner)
+    if variables:
+        args.add_all(variables)
+    if link.is_shared:
+        hosts = [file for host in environment.hosts if matches(host.plugins, ctx.label, call) for file in _add_host(args, host, [link.output])]
+        files = depset(hosts, transitive = [files])
+        shared = [environment.library_inputs] + ([link.inputs] if link.inputs else [])
+        if environment.interpreter:
+            args.add(environment.python_settings, format = "--include=%s")
     else:
         args.add("--program")
     args.add_all(files, format_each = "--file=%s", map_each = describe_file)
-    return _run(ctx, environment, ctx.label.name, args, depset(transitive = [files] + shared), link.has_loose_libraries)
+    report, verdict = _run(ctx, environment, name, args, depset(direct, transitive = [files] + shared), link.has_loose_libraries)
+    return CheckInfo(
+        call = call,
+        candidates = (),
+        files = link.files,
+        is_final = False,
+        is_program = not link.is_shared,
+        linked = link.output,
+        platform = environment.platform,
+        report = report,
+        verdict = verdict,
+    )
 
-def check_data(ctx, environment, name, candidates, libraries, sources = [], holder = None):
-    """Checks files that no C++ rule of this build linked.
+def check_held(ctx, environment, name, candidates, libraries, sources = depset(), process = None, inner = []):
+    """Checks the files that a target holds.
 
     Args:
       ctx: the context of the rule or aspect.
       environment: an EnvironmentInfo.
       name: the stem of the outputs.
-      candidates: each has a `file`, its `use`, and the `originals` that it may be a copy of.
+      candidates: a list of CandidateInfo.
       libraries: a depset of the shared objects that lie around them in runfiles.
-      sources: Python files that may show how they are loaded.
-      holder: the label to report them under, if not the target's own.
+      sources: a depset of the Python files that may show how they are loaded.
+      process: for a program that says how its files are loaded, its `interpreter` or None, more `flags`, and its `runfiles`.
+      inner: the checks that this one replaces.
 
     Returns:
-      The report, and the file that exists only if the report has no error.
+      A CheckInfo.
     """
     args = new_args(ctx)
-    args.add(holder or ctx.label, format = "--holder=%s")
-    args.add(environment.python_settings, format = "--include=%s")
+    args.add(ctx.label, format = "--holder=%s")
+    interpreter = process and process.interpreter or environment.interpreter
+    files, direct = [], [check.report for check in inner]
+    if interpreter:
+        args.add_all(interpreter.flags)
+        files, direct = files + interpreter.files, direct + interpreter.inventories
+    if process:
+        args.add_all(process.flags)
+    if inner:
+        args.add_all(inner, format_each = "--inner=%s", map_each = _describe_inner)
+        args.add_all(process.runfiles, format_each = "--runfile=%s", map_each = _describe_runfile, expand_directories = False)
+    earlier = [candidate for check in inner for candidate in check.candidates]
     args.add_all(candidates, format_each = "--data=%s", map_each = _describe_candidate)
-    files = [candidate.file for candidate in candidates] + sources
+    args.add_all(earlier, format_each = "--inner-data=%s", map_each = _describe_candidate)
+    prebuilt = [candidate.file for candidate in candidates + earlier]
     for host in environment.hosts:
-        plugins = [each.file.short_path for each in candidates if matches(host.plugins, each.file.owner) or matches(host.plugins, ctx.label)]
-        if plugins:
-            args.add_joined([host.program.file.path] + plugins, join_with = "\t", format_joined = "--host=%s")
-            files += [host.program.file] + host.program.libraries
-    around = depset(files, transitive = [libraries])
+        plugins = [file for file in prebuilt if matches(host.plugins, file.owner) or matches(host.plugins, ctx.label)]
+        plugins += [check.linked for check in inner if check.linked and matches(host.plugins, check.linked.owner, check.call)]
+        files += _add_host(args, host, plugins)
+    around = depset(files + prebuilt, transitive = [libraries, sources] + [check.files for check in inner if check.linked])
     args.add_all(around, format_each = "--file=%s", map_each = describe_file)
-    inputs = depset(transitive = [around, environment.library_inputs] + [candidate.originals for candidate in candidates])
-    return _run(ctx, environment, name, args, inputs)
+    originals = depset(transitive = [candidate.originals for candidate in candidates + earlier if candidate.originals])
+    inputs = depset(direct + [check.linked for check in originals.to_list()], transitive = [around, environment.program_inputs])
+
+    # A clean check reads no source, so it need not run again when one changes.
+    report, verdict = _run(ctx, environment, name, args, inputs, report_unused = bool(sources))
+    return CheckInfo(
+        call = "",
+        candidates = tuple(candidates),
+        files = None,
+        is_final = bool(process),
+        is_program = False,
+        linked = None,
+        platform = environment.platform,
+        report = report,
+        verdict = verdict,
+    )

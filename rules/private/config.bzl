@@ -3,13 +3,14 @@
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 load("@rules_python//python:py_runtime_info.bzl", "PyRuntimeInfo")
 load(":files.bzl", "is_solib", "libraries_in")
+load(":members.bzl", "MEMBER_ATTRS", "declare_member", "members_of")
 load(":patterns.bzl", "parse_pattern")
 
 visibility("//rules/...")
 
 ConfigInfo = provider(
     doc = "The checked attributes of an elfcheck_config.",
-    fields = ["allow", "baseline", "hosts", "max_glibc", "python", "runtimes", "skip", "sysroot", "sysroot_files"],
+    fields = ["allow", "baseline", "fail_on", "hosts", "inventories", "library_path", "max_glibc", "python", "runtimes", "skip", "sysroot", "sysroot_files"],
 )
 
 def _reject(attribute, problem):
@@ -51,10 +52,9 @@ def _program(target, attribute):
     libraries = [library for library in libraries_in(info.default_runfiles.files) if library.is_source or is_solib(library)]
     return struct(file = file, libraries = libraries)
 
-def _python(ctx):
-    target = ctx.attr.python
+def _python(target, path):
     if not target:
-        return struct(interpreter = None, interpreter_path = ctx.attr.python_path, files = None) if ctx.attr.python_path else None
+        return struct(interpreter = None, interpreter_path = path, files = None) if path else None
     if PyRuntimeInfo in target:
         return target[PyRuntimeInfo]
     program = _program(target, "python")
@@ -83,16 +83,20 @@ def _settings_impl(ctx):
         _reject("sysroot", "has no files")
     if len(ctx.files.baseline) > 1:
         _reject("baseline", "takes one file")
+    members = members_of(ctx)
     return [ConfigInfo(
         allow = ctx.attr.allow,
         baseline = ctx.files.baseline[0] if ctx.files.baseline else None,
+        fail_on = ctx.attr.fail_on,
         hosts = [
-            struct(program = _program(target, "hosts"), label = target.label, plugins = json.decode(patterns))
-            for target, patterns in ctx.attr.hosts.items()
+            struct(program = _program(members[member][0], "hosts") if member in members else None, plugins = json.decode(patterns))
+            for member, patterns in ctx.attr.hosts.items()
         ],
+        inventories = ctx.files.inventories,
+        library_path = ctx.attr.library_path,
         max_glibc = ctx.attr.max_glibc,
-        python = _python(ctx),
-        runtimes = [_runtime(target, spelling) for target, spelling in zip(ctx.attr.runtimes, ctx.attr.runtime_labels or [""] * len(ctx.attr.runtimes))],
+        python = _python(members.get(ctx.attr.python, [None])[0], ctx.attr.python_path),
+        runtimes = [_runtime(target, spelling) for member, spelling in ctx.attr.runtimes.items() for target in members.get(member, [])],
         skip = [json.decode(pattern) for pattern in ctx.attr.skip],
         sysroot = _sysroot(ctx.files.sysroot) if ctx.attr.sysroot else ctx.attr.sysroot_path,
         sysroot_files = ctx.files.sysroot,
@@ -100,16 +104,18 @@ def _settings_impl(ctx):
 
 _settings = rule(
     implementation = _settings_impl,
-    attrs = {
+    attrs = MEMBER_ATTRS | {
         "allow": attr.string_list(),
         "baseline": attr.label(allow_files = True),
+        "fail_on": attr.string_list(),
         "handle": attr.output(),
-        "hosts": attr.label_keyed_string_dict(allow_files = True),
+        "hosts": attr.string_dict(doc = "The patterns of each member's plugins."),
+        "inventories": attr.label_list(allow_files = True),
+        "library_path": attr.string_list(),
         "max_glibc": attr.string(),
-        "python": attr.label(allow_files = True),
+        "python": attr.string(doc = "A member."),
         "python_path": attr.string(),
-        "runtime_labels": attr.string_list(doc = "The runtimes as written. A rule sees only where an alias leads."),
-        "runtimes": attr.label_list(allow_files = True),
+        "runtimes": attr.string_dict(doc = "Each member's label as it was written. A rule sees only where an alias leads."),
         "skip": attr.string_list(),
         "sysroot": attr.label(allow_files = True),
         "sysroot_path": attr.string(),
@@ -151,9 +157,27 @@ def _check_literals(allow, max_glibc):
         if len(numbers) < 2 or not all([number.isdigit() for number in numbers]):
             _reject("max_glibc", 'takes a release in quotes, such as "2.28", not {}'.format(repr(max_glibc)))
 
-def _label_or_path(attribute, value):
-    is_path = type(value) == "string" and value.startswith("/") and not value.startswith("//")
-    return {attribute + "_path" if is_path else attribute: value}
+def _is_path(value):
+    return type(value) == "string" and value.startswith("/") and not value.startswith("//")
+
+def _declare_members(name, runtimes, hosts, python):
+    """Returns the attributes of the settings that name targets which a platform may lack."""
+    attrs = {"hosts": {}, "runtimes": {}}
+    if type(runtimes) == "list":
+        for i, runtime in enumerate(runtimes):
+            attrs["runtimes"][declare_member("{}.runtime{}".format(name, i), targets = [runtime])] = str(native.package_relative_label(runtime))
+    else:
+        attrs["runtimes"][declare_member(name + ".runtimes", targets = runtimes)] = ""
+    for i, (host, plugins) in enumerate(hosts.items()):
+        patterns = _patterns("hosts", plugins if type(plugins) == "list" else [plugins])
+        attrs["hosts"][declare_member("{}.host{}".format(name, i), target = host)] = json.encode(patterns)
+    members = attrs["runtimes"].keys() + attrs["hosts"].keys()
+    if _is_path(python):
+        attrs["python_path"] = python
+    elif python:
+        attrs["python"] = declare_member(name + ".python", target = python)
+        members.append(attrs["python"])
+    return attrs | {"members": members}
 
 def elfcheck_config(
         name,
@@ -165,39 +189,46 @@ def elfcheck_config(
         skip = [],
         max_glibc = None,
         baseline = None,
+        fail_on = [],
+        library_path = [],
         visibility = ["//visibility:public"],
         **kwargs):
     """Settings for the check. Choose them with `--@rules_elfcheck//rules:config=//:my_config`.
 
     Args:
       name: the target's name.
-      runtimes: the workspace's own C++ targets to use as cures. They win over the built-in ones.
+      runtimes: the workspace's own C++ targets to insert as fixes. They win over the built-in ones.
       hosts: a dict from a program's label to the target pattern, or list of them, of its plugins.
-      python: an interpreter file, a `py_runtime`, or an absolute path. The default is the toolchain's.
+      python: an interpreter file, a `py_runtime`, or an absolute path, for modules that no `py_binary` or `py_test` gives one.
       sysroot: the files of the system to load in, or an absolute path. The default is the toolchain's.
       allow: globs of symbols, or of libraries that exist only where the program is deployed.
       skip: target patterns that are not checked.
       max_glibc: the newest release that a file may need, such as "2.28".
       baseline: the file of known faults that do not fail the build.
+      fail_on: the kinds of finding whose warnings are errors, or "all".
+      library_path: folders that the loader searches as if they were in LD_LIBRARY_PATH.
       visibility: must let the flag see the target.
       **kwargs: common attributes of rules.
     """
     _check_literals(allow, max_glibc)
     if type(hosts) != "dict":
         _reject("hosts", "takes a dict from a program's label to a target pattern, not {}".format(repr(hosts)))
+    for key in ["target_compatible_with", "testonly"]:  # The config serves every platform and every target.
+        kwargs.pop(key, None)
     _settings(
         name = name + ".settings",
-        testonly = kwargs.pop("testonly", bool(hosts)),
+        testonly = True,
         allow = allow,
         baseline = baseline,
+        fail_on = fail_on,
         handle = name + ".handle",
-        hosts = {host: json.encode(_patterns("hosts", plugins if type(plugins) == "list" else [plugins])) for host, plugins in hosts.items()},
+        inventories = [Label("@elfcheck_machine_libraries//:inventory.txt")] if _is_path(sysroot) else [],
+        library_path = library_path,
         max_glibc = max_glibc,
-        runtime_labels = [str(native.package_relative_label(runtime)) for runtime in runtimes] if type(runtimes) == "list" else [],
-        runtimes = runtimes,
         skip = [json.encode(pattern) for pattern in _patterns("skip", skip)],
         tags = ["manual"],
         visibility = ["//visibility:private"],
-        **(_label_or_path("python", python) | _label_or_path("sysroot", sysroot))
+        **(_declare_members(name, runtimes, hosts, python) | {"sysroot_path" if _is_path(sysroot) else "sysroot": sysroot})
     )
-    _elfcheck_config(name = name, testonly = False, settings = name + ".handle", visibility = visibility, **kwargs)
+    tags = kwargs.pop("tags", []) + ["manual"]
+    _elfcheck_config(name = name, testonly = False, settings = name + ".handle", tags = tags, visibility = visibility, **kwargs)

@@ -1,9 +1,22 @@
-"""What can be told of a file without reading it."""
+"""What can be told of a file by its name."""
 
 visibility("//rules/...")
 
+# Extensions that a program may have. Most have none.
+_PROGRAM_EXTENSIONS = ["AppImage", "aarch64", "amd64", "arm64", "bin", "elf", "linux", "out", "run", "x86_64"]
+
 def is_library_name(name):
-    return name.endswith((".so", ".node")) or ".so." in name and name[-1].isdigit()
+    """Tells NAME.so, NAME.node, and NAME.so.VERSION, each part of whose version starts with a digit."""
+    if name.endswith((".so", ".node")):
+        return True
+    return ".so." in name and all([part[:1].isdigit() for part in name.rpartition(".so.")[2].split(".")])
+
+def may_be_program(name):
+    """Tells the names that are worth opening to see whether they are programs, such as ffmpeg or protoc-25.1."""
+    _, dot, extension = name.rpartition(".")
+    if not dot:
+        return not name.isupper()  # LICENSE, METADATA
+    return extension in _PROGRAM_EXTENSIONS or extension[:1].isdigit() and not is_library_name(name)
 
 def is_solib(file):
     return file.short_path.startswith("_solib_")
@@ -11,15 +24,3 @@ def is_solib(file):
 def libraries_in(files):
     """Returns those of a depset that may be shared objects."""
     return [file for file in files.to_list() if is_library_name(file.basename)]
-
-def _exec_tool_impl(ctx):
-    link = ctx.actions.declare_file(ctx.label.name)
-    ctx.actions.symlink(output = link, target_file = ctx.executable.tool, is_executable = True)
-    return [DefaultInfo(executable = link), RunEnvironmentInfo({"ELFCHECK_REPOSITORY": "@" + ctx.label.workspace_name})]
-
-exec_tool = rule(
-    doc = "Runs a tool as it is built for actions. So Go is not compiled for a second configuration, and bazel-bin stays where it is.",
-    implementation = _exec_tool_impl,
-    attrs = {"tool": attr.label(cfg = "exec", executable = True, mandatory = True)},
-    executable = True,
-)

@@ -1,12 +1,12 @@
 """Inventories of the machine's own libraries and interpreter.
 
-Actions take an inventory as an input, and trust a file of the machine only if it has the digest
-listed there. Bazel watches every listed file, so no cache can outlive a change to one.
+Actions take an inventory as an input, and trust a file of the machine only if it has the digest, or
+the size and time, that is listed there. So no cache can outlive a change to one.
 """
 
 visibility("//rules/...")
 
-_LIBRARY_FOLDERS = [
+_SYSTEM_FOLDERS = [
     "/lib",
     "/lib32",
     "/lib64",
@@ -15,9 +15,12 @@ _LIBRARY_FOLDERS = [
     "/usr/lib32",
     "/usr/lib64",
     "/usr/lib/*-linux-*",
-    "/usr/lib/musl/lib",
     "/usr/local/lib",
     "/usr/local/lib64",
+]
+
+_COMPILER_FOLDERS = [
+    "/usr/lib/musl/lib",
     "/usr/local/musl/lib",
     "/usr/*-linux-*/lib",
     "/usr/*-linux-*/lib64",
@@ -32,7 +35,7 @@ _LIBRARY_FOLDERS = [
 ]
 
 _PERMANENT_FOLDERS = ["/usr", "/usr/bin", "/usr/lib", "/usr/lib64", "/usr/local/bin", "/usr/local/lib"]
-_PACKAGE_DATABASES = ["/lib/apk/db/installed", "/var/lib/dpkg/status", "/var/lib/rpm/rpmdb.sqlite"]
+_PACKAGE_DATABASES = ["/lib/apk/db/installed", "/var/lib/dpkg/status", "/var/lib/rpm/Packages", "/var/lib/rpm/rpmdb.sqlite"]
 
 _RUNTIME_ARCHIVES = ("libatomic.", "libc_nonshared.", "libclang_rt.builtins", "libclang_rt.profile", "libgcc", "libgcov.", "libunwind.")
 
@@ -63,34 +66,51 @@ def _glob(ctx, pattern):
 def _is_worth_watching(name):
     return name.endswith(".so") or ".so." in name or name.endswith(".a") and name.startswith(_RUNTIME_ARCHIVES)
 
-def _write_inventory(ctx, paths, header = []):
-    """Lists each real file with its digest, and each other name of it."""
-    real = {str(path): str(path.realpath) for path in paths if path.exists and not path.is_dir}
-    sums = ctx.execute(["sha256sum", "--"] + sorted({file: None for file in real.values()})).stdout if real else ""
-    digests = {line[66:]: line[:64] for line in sums.splitlines()}
-    reached = {target: None for name, target in real.items() if name != target}
-    for path in paths:
-        # Watching a symlink watches its target, and Bazel reads the whole file for each watch.
-        if str(path) not in reached and (str(path) not in real or real[str(path)] in digests):
-            ctx.watch(path)
-    lines = ["file\t{}\t{}".format(file, digest) for file, digest in digests.items()]
+def _is_packaged(name):
+    return name.startswith(("/lib", "/usr/")) and not name.startswith("/usr/local/")
+
+def _stamps(ctx, files):
+    """Returns the size and time of each file. A package gives a file the same time on every machine."""
+    lines = ctx.execute(["stat", "-c", "%s@%Y %n", "--"] + files).stdout.splitlines() if files else []
+    return {name: stamp for stamp, _, name in [line.partition(" ") for line in lines]}
+
+def _digests(ctx, files):
+    lines = ctx.execute(["sha256sum", "--"] + files).stdout.splitlines() if files else []
+    return {line[66:]: line[:64] for line in lines}
+
+def _write_inventory(ctx, paths, header = [], named = [], unwatched = []):
+    """Lists each real file with its stamp or digest, and each other name of it.
+
+    Bazel reads the whole of every file that it watches. So the files of packages are watched through
+    the package database, unless the user has `named` them. The `unwatched` ones are only stamped.
+    """
+    for database in _PACKAGE_DATABASES:
+        ctx.watch(database)
+    has_database = any([ctx.path(database).exists for database in _PACKAGE_DATABASES])
+    real = {str(path): str(path.realpath) for path in paths + named + unwatched if path.exists and not path.is_dir}
+    watched = {
+        str(path): None
+        for path in paths
+        if not (has_database and _is_packaged(str(path)) and _is_packaged(real.get(str(path), "/usr/")))
+    } | {str(path): None for path in named}
+    hashed = {real[name]: None for name in watched if name in real}
+    marks = _stamps(ctx, sorted({file: None for file in real.values() if file not in hashed})) | _digests(ctx, sorted(hashed))
+    reached = {real[name]: None for name in watched if real.get(name, name) != name}
+    for name in watched:
+        # Watching a symlink watches its target too.
+        if name not in reached and (name not in real or real[name] in marks):
+            ctx.watch(name)
+    lines = ["file\t{}\t{}".format(file, mark) for file, mark in marks.items()]
     lines += ["link\t{}\t{}".format(name, target) for name, target in real.items() if name != target]
     ctx.file("inventory.txt", "\n".join([""] + header + sorted(lines) + [""]), executable = False)
     ctx.file("BUILD.bazel", 'exports_files(["inventory.txt"])\n', executable = False)
 
-def _libraries_impl(ctx):
-    if ctx.os.name != "linux":
-        _write_inventory(ctx, [])
-        return
-    for database in _PACKAGE_DATABASES:
-        ctx.watch(database)
-    musl_paths = _glob(ctx, "/etc/ld-musl-*.path")
-    patterns = _LIBRARY_FOLDERS + ctx.getenv("ELFCHECK_WATCH", "").split(":")
-    for settings in _glob(ctx, "/etc/ld.so.conf") + _glob(ctx, "/etc/ld.so.conf.d/*.conf") + musl_paths:
-        if settings.exists:
-            patterns += ctx.read(settings, watch = "yes").replace(":", "\n").splitlines()
-    files = musl_paths + [ctx.path("/etc/ld.so.cache"), ctx.path("/etc/ld.so.preload")]
-    folders = {}
+def _loader_settings(ctx):
+    return _glob(ctx, "/etc/ld-musl-*.path") + [ctx.path("/etc/ld.so.cache"), ctx.path("/etc/ld.so.preload")]
+
+def _libraries_at(ctx, patterns):
+    """Returns the libraries in the folders that some patterns name, and the files that others do."""
+    files, folders = [], {}
     for pattern in [pattern.strip() for pattern in patterns if pattern.startswith("/")]:
         for path in _glob(ctx, pattern):
             if path.is_dir:
@@ -102,7 +122,23 @@ def _libraries_impl(ctx):
         for levels in [entry for entry in entries if entry.basename == "glibc-hwcaps"]:
             entries += [file for level in _list(ctx, levels) for file in _list(ctx, level)]
         files += [entry for entry in entries if _is_worth_watching(entry.basename)]
-    _write_inventory(ctx, files)
+    return files
+
+def _named_by_user(ctx):
+    return _libraries_at(ctx, ctx.getenv("ELFCHECK_WATCH", "").split(":"))
+
+def _searched_by_loader(ctx):
+    patterns = list(_SYSTEM_FOLDERS)
+    for settings in _glob(ctx, "/etc/ld.so.conf") + _glob(ctx, "/etc/ld.so.conf.d/*.conf") + _glob(ctx, "/etc/ld-musl-*.path"):
+        if settings.exists:
+            patterns += ctx.read(settings, watch = "yes").replace(":", "\n").splitlines()
+    return patterns
+
+def _libraries_impl(ctx):
+    if ctx.os.name != "linux":
+        _write_inventory(ctx, [])
+        return
+    _write_inventory(ctx, _loader_settings(ctx) + _libraries_at(ctx, _searched_by_loader(ctx) + _COMPILER_FOLDERS), named = _named_by_user(ctx))
 
 def _python_impl(ctx):
     """Is apart from the libraries, since it runs again whenever PATH changes."""
@@ -122,10 +158,13 @@ def _python_impl(ctx):
             header = ["python\t{}".format(interpreter)]
             programs += [interpreter] + _glob(ctx, "{}/lib/libpython3*.so*".format(interpreter.dirname.dirname))
             ctx.watch(on_path)
-    _write_inventory(ctx, programs, header)
 
-_libraries = repository_rule(implementation = _libraries_impl, configure = True)
-_python = repository_rule(implementation = _python_impl, configure = True)
+    # The interpreter runs with the machine's libraries even where the toolchain is hermetic, and nothing else lists them.
+    _write_inventory(ctx, programs + _loader_settings(ctx), header, _named_by_user(ctx), _libraries_at(ctx, _searched_by_loader(ctx)))
+
+# They are local, so a new server also sees a packaged file that was overwritten by hand.
+_libraries = repository_rule(implementation = _libraries_impl, configure = True, local = True)
+_python = repository_rule(implementation = _python_impl, configure = True, local = True)
 
 def machine_repositories(name = "elfcheck_machine"):
     _libraries(name = name + "_libraries")

@@ -17,7 +17,7 @@ def py_import_test(name, deps = [], exclude = [], interpreter_modules = True, im
       one_process: whether to import them all in one process too, where modules that each work may collide.
       **kwargs: more attributes of `py_test`.
     """
-    runner, analyzer = Label(":import_runner.py"), Label(":command_line")
+    runner, analyzer = Label(":import_runner.py"), Label(":analyzer_for_tests")
     args = ["--analyzer=$(rootpath {})".format(analyzer), "--timeout={}".format(import_timeout)]
     args += ["--exclude=" + shell.quote(glob.replace("$", "$$")) for glob in exclude]
     args += [] if one_process else ["--no-one-process"]

@@ -1,4 +1,4 @@
-"""Libraries that cure wherever they stand in `deps`."""
+"""Libraries that work wherever they stand in `deps`."""
 
 load("@rules_cc//cc:cc_library.bzl", "cc_library")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
@@ -30,7 +30,7 @@ def _archive_impl(ctx):
 _archive = rule(implementation = _archive_impl, attrs = {"archive": attr.label(allow_files = True, mandatory = True)})
 
 def runtime_library(name, archive, **kwargs):
-    """Wraps an archive so that it cures wherever it stands in `deps`, and only what is needed is linked.
+    """Wraps an archive so that it works wherever it stands in `deps`, and only what is needed is linked.
 
     Args:
       name: the target's name.

@@ -10,9 +10,10 @@ It looks only at the targets that are asked for, and each of its output groups b
 
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 load(":actions.bzl", "add_link", "describe_file", "describe_node", "new_args")
-load(":collect.bzl", "CollectedInfo", "collect", "link_action", "linked_file")
+load(":elfcheck.bzl", "CollectedInfo", "elfcheck")
 load(":environment.bzl", "ENVIRONMENT_ATTRS", "environment_of")
 load(":files.bzl", "is_solib")
+load(":links.bzl", "link_action", "linked_file")
 
 visibility("//rules/...")
 
@@ -26,7 +27,7 @@ def _run(ctx, command, args, inputs, table_name, outputs = []):
     args.add(environment.settings, format = "--include=%s")
     args.add(table, format = "--table=%s")
     ctx.actions.run(
-        executable = ctx.executable._action,
+        executable = environment.tool,
         arguments = [command, args],
         inputs = depset(transitive = [inputs, environment.program_inputs]),
         outputs = [table] + outputs,
@@ -101,5 +102,5 @@ symbols = aspect(
     doc = "Lets Gazelle read the symbols of links and libraries.",
     implementation = _symbols_impl,
     attrs = ENVIRONMENT_ATTRS,
-    requires = [collect],
+    requires = [elfcheck],
 )

@@ -3,6 +3,7 @@
 load("@rules_cc//cc:action_names.bzl", "ACTION_NAMES")
 load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load(":files.bzl", "is_library_name")
+load(":tool.bzl", "ACTION_ATTRS", "action_tool")
 
 visibility("//rules/...")
 
@@ -15,7 +16,6 @@ ToolchainInfo = provider(
         "driver": "how to run the linker driver: its `env`, `files` and `requirements`",
         "files": "the toolchain's own files that a loader or a linker would read",
         "instrumented": "whether the configuration compiles with a sanitizer or for coverage",
-        "is_hermetic": "whether the C library is among the files",
     },
 )
 
@@ -54,9 +54,28 @@ def _driver(ctx, toolchain, features):
         requirements = {requirement: "" for requirement in cc_common.get_execution_requirements(**link)},
     )
 
+def _cc_toolchain(ctx):
+    return getattr(ctx.toolchains[_CC_TOOLCHAIN], "cc", ctx.toolchains[_CC_TOOLCHAIN])
+
+def _is_hermetic_impl(ctx):
+    toolchain = _cc_toolchain(ctx)
+
+    # Zig has no C library on disk. It makes stubs of one as it links.
+    is_hermetic = toolchain and (toolchain.sysroot and not toolchain.sysroot.startswith("/") or any([
+        file.basename in ["libc.a", "libc.so", "libc.so.6", "zig", "zig.exe"]
+        for file in toolchain.all_files.to_list()
+    ]))
+    return [config_common.FeatureFlagInfo(value = "yes" if is_hermetic else "no")]
+
+is_hermetic = rule(
+    doc = "A flag for select(): whether the C++ toolchain brings its own C library.",
+    implementation = _is_hermetic_impl,
+    toolchains = [config_common.toolchain_type(_CC_TOOLCHAIN, mandatory = False)],
+)
+
 def _probe_impl(ctx):
     driver, instrumented = struct(command = [], env = {}, files = depset(), requirements = {}), False
-    toolchain = getattr(ctx.toolchains[_CC_TOOLCHAIN], "cc", ctx.toolchains[_CC_TOOLCHAIN])
+    toolchain = _cc_toolchain(ctx)
     if toolchain:
         features = cc_common.configure_features(
             ctx = ctx,
@@ -66,8 +85,6 @@ def _probe_impl(ctx):
         )
         driver, instrumented = _driver(ctx, toolchain, features), _instruments(ctx, toolchain, features)
     files = [file for file in driver.files.to_list() if may_be_read(file)]
-    has_own_sysroot = toolchain and toolchain.sysroot and not toolchain.sysroot.startswith("/")
-    is_hermetic = bool(has_own_sysroot) or any([file.basename in ["libc.a", "libc.so", "libc.so.6"] for file in files])
 
     description = ctx.actions.declare_file(ctx.label.name + ".json")
     args = ctx.actions.args().use_param_file("@%s").set_param_file_format("multiline")
@@ -75,10 +92,12 @@ def _probe_impl(ctx):
     args.add_all(ctx.outputs.runtimes, format_each = "--runtime-output=%s")
     args.add_all(files, format_each = "--toolchain-file=%s", expand_directories = False)
     args.add_all(driver.command, format_each = "--command=%s")
+    if not ctx.files._machine:
+        args.add("--hermetic")
     ctx.actions.run(
-        executable = ctx.executable._action,
+        executable = action_tool(ctx),
         arguments = ["probe", args],
-        inputs = depset([] if is_hermetic else [ctx.file._machine], transitive = [driver.files]),
+        inputs = depset(ctx.files._machine, transitive = [driver.files]),
         outputs = [description] + ctx.outputs.runtimes,
         env = driver.env,
         use_default_shell_env = True,
@@ -87,14 +106,13 @@ def _probe_impl(ctx):
         progress_message = "Asking the C++ toolchain for its runtimes",
         toolchain = _CC_TOOLCHAIN,
     )
-    return [ToolchainInfo(description = description, driver = driver, files = files, instrumented = instrumented, is_hermetic = is_hermetic)]
+    return [ToolchainInfo(description = description, driver = driver, files = files, instrumented = instrumented)]
 
 toolchain_probe = rule(
     implementation = _probe_impl,
-    attrs = {
+    attrs = ACTION_ATTRS | {
         "runtimes": attr.output_list(doc = "NAME.a gets a copy of an archive, and NAME.flags what links a shared library."),
-        "_action": attr.label(default = "//rules/toolchains:action", cfg = "exec", executable = True),
-        "_machine": attr.label(default = "@elfcheck_machine_libraries//:inventory.txt", allow_single_file = True),
+        "_machine": attr.label(default = ":machine_libraries", allow_files = True),
     },
     fragments = ["cpp"],
     toolchains = [config_common.toolchain_type(_CC_TOOLCHAIN, mandatory = False)],

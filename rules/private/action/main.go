@@ -29,9 +29,9 @@ func main() {
 func run(command string, arguments []string) error {
 	switch command {
 	case "validate":
-		return verdict.Validate(arguments[0], arguments[1])
+		return verdict.Validate(os.Stdout, arguments[0])
 	case "test":
-		return verdict.Test(arguments[0])
+		return verdict.Test(os.Stdout, arguments[0])
 	}
 	flags, err := params.Read(arguments)
 	if err != nil {

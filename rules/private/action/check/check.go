@@ -25,43 +25,53 @@ type check struct {
 	files  []params.Artifact
 	// linked is the link's output. It is zero for the files that a target holds.
 	linked params.Artifact
+	inner  []innerCheck
 }
 
 // Run writes the report. Findings do not make it fail.
-func Run(flags params.Set) error {
-	env, err := environment.New(flags)
-	if err != nil {
+func Run(flags params.Set) (err error) {
+	c := &check{flags: flags, files: flags.Artifacts("file")}
+	if c.env, err = environment.New(flags); err != nil {
 		return err
 	}
-	c := &check{flags: flags, env: env, files: flags.Artifacts("file")}
-	linked := flags.Text("linked")
-	if i := slices.IndexFunc(c.files, func(file params.Artifact) bool { return file.ShortPath == linked }); i >= 0 {
-		c.linked = c.files[i]
+	if c.inner, err = readInner(flags); err != nil {
+		return err
 	}
+	c.linked = c.artifact(flags.Text("linked"))
 	c.layout = runfiles.New(flags.Text("workspace"), c.files, c.programs())
+	if flags.Has("one-site") {
+		c.layout.MergeSites()
+	}
 
-	result := c.analyze()
+	result, link := c.analyze(), plan.ReadLink(flags)
+	if link != nil {
+		link.Checked = linkedNames(c.inner)
+	}
 	planner := plan.Planner{
-		Link: plan.ReadLink(flags), Holder: flags.Label("holder"), Runtimes: env.Config.Runtimes,
+		Link: link, Holder: flags.Label("holder"), Runtimes: c.env.Config.Runtimes,
 		Owners: c.layout.Owners, OrderMatters: sync.OnceValue(c.orderMatters),
 	}
 	for i := range result.Files {
-		file := &result.Files[i]
-		planner.Label(file)
-		if flags.Has("lacks-config") {
-			file.Findings = append(file.Findings, report.Finding{
-				Kind: report.Unverified, Severity: report.Warning,
-				Message: "the elfcheck_config was not applied, since a target that it names is incompatible with this platform",
-				Advice:  "put that target of `runtimes` in a select(); for `hosts`, choose the config through an alias with a select()",
-			})
-		}
+		planner.Label(&result.Files[i])
+	}
+	result.Files = replaceInner(result.Files, c.inner, c.layout.WasOpened)
+	for i := range result.Files {
+		c.explainMissingLibraries(&result.Files[i])
+		failIfUnchecked(&result.Files[i])
 	}
 	if flags.Has("unused-output") {
 		if err := os.WriteFile(flags.Text("unused-output"), []byte(c.layout.Unused()), 0o644); err != nil {
 			return err
 		}
 	}
-	return env.WriteReport(result, flags.Text("output"))
+	return c.env.WriteReport(result, flags.Text("output"))
+}
+
+func (c *check) artifact(shortPath string) params.Artifact {
+	if i := slices.IndexFunc(c.files, func(file params.Artifact) bool { return file.ShortPath == shortPath }); i >= 0 {
+		return c.files[i]
+	}
+	return params.Artifact{}
 }
 
 // analyze makes one request for each host.
@@ -69,12 +79,8 @@ func (c *check) analyze() *report.Report {
 	request := c.env.Request()
 	request.WorkingFolder = c.layout.InRunfiles(".")
 	c.setPython(&request)
+	c.setVariables(&request)
 	result, inputs := &report.Report{}, c.inputs()
-	if c.flags.Has("lacks-config") {
-		for i := range inputs {
-			inputs[i].Downgrade = "the elfcheck_config, which could not be applied, may accept it"
-		}
-	}
 	for len(inputs) > 0 {
 		host := inputs[0].host
 		if request.Hosts, request.Inputs = nil, nil; host != "" {
@@ -100,13 +106,22 @@ func (c *check) programs() []string {
 	if c.flags.Has("program") {
 		programs = append(programs, c.linked.Path)
 	}
+	for _, inner := range c.inner {
+		if inner.isProgram {
+			programs = append(programs, c.artifact(inner.linked).Path)
+		}
+	}
 	return programs
 }
 
 func (c *check) setPython(request *analyzer.Request) {
+	request.PythonPath = c.layout.Sites()
 	name := c.flags.Text("machine-python")
 	if name == "PATH" {
 		name = c.env.Machine.Python()
+	}
+	if c.flags.Has("machine-python") || c.flags.Has("python") {
+		request.Hints.Python = "name an interpreter for this platform in the Python toolchain, or in `python` of elfcheck_config"
 	}
 	if name != "" {
 		request.Python, request.PythonRoot = c.env.Locate(name), c.env.Machine
@@ -122,4 +137,11 @@ func (c *check) orderMatters() (matters bool) {
 		matters = !bytes.Contains(comment, []byte("LLD ")) && !bytes.Contains(comment, []byte("mold "))
 	})
 	return matters
+}
+
+// failIfUnchecked keeps a build from passing on a file that it linked, and that could not be looked at.
+func failIfUnchecked(file *report.File) {
+	if file.Refused && file.Label != "" {
+		file.Promote([]string{string(report.Unverified)})
+	}
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"rules_elfcheck/analyzer"
+	"rules_elfcheck/analyzer/report"
 	"rules_elfcheck/internal/bazeltext"
 	"rules_elfcheck/rules/private/action/params"
 	"rules_elfcheck/rules/private/action/plan"
@@ -12,13 +13,19 @@ import (
 
 // A Config holds the attributes of the elfcheck_config that an action applies.
 type Config struct {
-	Allow                       []string
+	Allow, FailOn, LibraryPath  []string
 	MaxGlibc, Sysroot, Baseline string
 	Runtimes                    []plan.Runtime
 }
 
 func readConfig(flags params.Set) (Config, error) {
-	config := Config{Allow: flags["allow"], MaxGlibc: flags.Text("max-glibc"), Sysroot: flags.Text("sysroot"), Baseline: flags.Text("baseline")}
+	config := Config{
+		Allow: flags["allow"], FailOn: flags["fail-on"], LibraryPath: flags["library-path"],
+		MaxGlibc: flags.Text("max-glibc"), Sysroot: flags.Text("sysroot"), Baseline: flags.Text("baseline"),
+	}
+	if err := report.CheckKinds(config.FailOn); err != nil {
+		return config, fmt.Errorf("elfcheck_config: `fail_on`: %w", err)
+	}
 	for _, glob := range config.Allow {
 		if err := analyzer.CheckGlob(glob); err != nil {
 			return config, fmt.Errorf("elfcheck_config: `allow`: %w", err)

@@ -12,6 +12,7 @@ import (
 	"rules_elfcheck/analyzer"
 	"rules_elfcheck/analyzer/baseline"
 	"rules_elfcheck/analyzer/report"
+	"rules_elfcheck/internal/bazeltext"
 	"rules_elfcheck/internal/filetree"
 	"rules_elfcheck/internal/loader"
 	"rules_elfcheck/internal/runtimes"
@@ -19,6 +20,9 @@ import (
 	"rules_elfcheck/rules/private/action/params"
 	"rules_elfcheck/rules/private/action/toolchain"
 )
+
+// NoInterpreterHint is the advice for a module that is checked before any interpreter is known.
+const NoInterpreterHint = "hold it in a py_binary or py_test, or name the interpreter in `python` of elfcheck_config"
 
 // An Environment is what the checks of one configuration share.
 type Environment struct {
@@ -72,6 +76,7 @@ func (e *Environment) WriteReport(result *report.Report, output string) error {
 		if err != nil {
 			return err
 		}
+		known.Respell(bazeltext.StablePath)
 		known.Apply(result)
 	}
 	var content bytes.Buffer
@@ -117,10 +122,10 @@ func (e *Environment) root(folder string) filetree.Tree {
 func (e *Environment) Request() analyzer.Request {
 	request := analyzer.Request{
 		Root: e.Machine, Toolchain: loader.Toolchain{Interpreter: e.Toolchain.Interpreter},
-		Allow: e.Config.Allow, MaxGlibc: e.Config.MaxGlibc, Instrumented: e.instrumented,
+		Allow: e.Config.Allow, FailOn: e.Config.FailOn, MaxGlibc: e.Config.MaxGlibc, Instrumented: e.instrumented,
 		Hints: analyzer.Hints{
 			Host:        "name that program in `hosts` of elfcheck_config",
-			Python:      "name the interpreter in `python` of elfcheck_config",
+			Python:      NoInterpreterHint,
 			Sysroot:     "set `sysroot` in elfcheck_config",
 			Allow:       "add the symbols to `allow` in elfcheck_config",
 			LibraryPath: "give the target a cc_import of it",
@@ -136,9 +141,12 @@ func (e *Environment) Request() analyzer.Request {
 		if e.Toolchain.Loader != "" {
 			request.Toolchain.Loader = e.Locate(e.Toolchain.Loader)
 		}
-	case e.Toolchain.Problem != "":
-		request.Root = filetree.NewManifest(path.Clean)
-		request.Hints.Sysroot += " (" + e.Toolchain.Problem + ")"
+	case e.Toolchain.LibcIsAssumed:
+		request.Root, request.Toolchain.Folders = filetree.NewManifest(path.Clean), request.RuntimeFolders
+	}
+	if e.Config.Sysroot == "" {
+		request.Toolchain.AssumesLibc = e.Toolchain.LibcIsAssumed
+		request.RootIsPartial = request.Root != filetree.Tree(e.Machine)
 	}
 	request.Runtimes = e.candidates()
 	return request

@@ -6,13 +6,15 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"os"
 	"path"
+	"strings"
 
 	"rules_elfcheck/internal/filetree"
 )
 
 // A Tree is the machine's file system, less the files that machine.bzl does not list
-// with their present digest. So a result depends only on what is in the action's cache key, even
+// with their present digest, or size and time. So a result depends only on what is in the action's cache key, even
 // on a remote executor whose libraries differ.
 type Tree struct {
 	filetree.HostFS
@@ -46,13 +48,14 @@ func (m *Tree) after(prefix string) string {
 	return ""
 }
 
-func (m *Tree) digest(name string) (string, error) {
+// mark returns the digest or the stamp that an inventory has for a file.
+func (m *Tree) mark(name string) (string, error) {
 	resolved, err := m.Resolve(name)
 	if err != nil {
 		return "", err
 	}
-	if digest := m.after("file\t" + resolved); digest != "" {
-		return digest, nil
+	if mark := m.after("file\t" + resolved); mark != "" {
+		return mark, nil
 	}
 	return "", filetree.ErrUndeclared
 }
@@ -61,23 +64,32 @@ func (m *Tree) digest(name string) (string, error) {
 func (m *Tree) Stat(name string) (filetree.Info, error) {
 	info, err := m.HostFS.Stat(name)
 	if err == nil && !info.Type.IsDir() {
-		_, err = m.digest(name)
+		_, err = m.mark(name)
 	}
 	return info, err
 }
 
 // Map implements filetree.Tree.
 func (m *Tree) Map(name string) (filetree.Mapping, error) {
-	want, err := m.digest(name)
+	want, err := m.mark(name)
 	if err != nil {
 		return filetree.Mapping{}, err
 	}
 	mapping, err := m.HostFS.Map(name)
-	if sum := sha256.Sum256(mapping.Bytes); err == nil && hex.EncodeToString(sum[:]) != want {
+	if err == nil && !hasMark(name, mapping.Bytes, want) {
 		mapping.Close()
 		return filetree.Mapping{}, filetree.ErrUndeclared
 	}
 	return mapping, err
+}
+
+func hasMark(name string, content []byte, mark string) bool {
+	if !strings.Contains(mark, "@") {
+		sum := sha256.Sum256(content)
+		return hex.EncodeToString(sum[:]) == mark
+	}
+	info, err := os.Stat(name)
+	return err == nil && fmt.Sprintf("%d@%d", len(content), info.ModTime().Unix()) == mark
 }
 
 // Head implements filetree.Tree.

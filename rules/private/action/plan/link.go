@@ -23,7 +23,7 @@ func ReadLink(flags params.Set) *Link {
 		return nil
 	}
 	return &Link{
-		Label: flags.Label("label"), Checked: flags["checked"],
+		Label:           flags.Label("label"),
 		IsSharedLibrary: flags.Has("shared-library"), HasDynamicDeps: flags.Has("has-dynamic-deps"),
 		graph: sync.OnceValue(func() *graph { return newGraph(flags.Records("node")) }),
 	}

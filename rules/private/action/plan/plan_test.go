@@ -98,6 +98,7 @@ func TestEdits(t *testing.T) {
 				Link: ReadLink(flags), Runtimes: []Runtime{test.runtime}, Owners: map[string]string{"a/libx.so": "//a:mid"},
 				OrderMatters: func() bool { return test.orderMatters },
 			}
+			planner.Link.Checked = flags["checked"]
 			planner.Label(&file)
 			if got := describe(&file.Findings[0]); got != test.want || file.Label != "//a:top" {
 				t.Errorf("%s has the edits\n%s\nwant\n%s", file.Label, got, test.want)

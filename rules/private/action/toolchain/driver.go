@@ -31,18 +31,21 @@ func askDriver(command []string, arguments ...string) (string, error) {
 	}
 	output, err := exec.Command(driver, append(arguments, command[1:]...)...).CombinedOutput()
 	if err != nil {
-		return "", fmt.Errorf("%s %s: %w", path.Base(driver), arguments[0], err)
+		return string(output), fmt.Errorf("%s %s: %w", path.Base(driver), arguments[0], err)
 	}
 	return string(output), nil
 }
 
-// AskLinkLine has the driver print, with -###, the commands that it would run. The link is the last.
-func AskLinkLine(command []string) (*LinkLine, error) {
-	// A static program has no loader, but the same toolchain's shared objects need one.
-	command = slices.DeleteFunc(slices.Clone(command), func(flag string) bool {
+// dynamically drops -static: a static program has no loader, but the same toolchain's shared objects need one.
+func dynamically(command []string) []string {
+	return slices.DeleteFunc(slices.Clone(command), func(flag string) bool {
 		return flag == "-static" || flag == "-static-pie" || flag == "-Werror"
 	})
-	output, err := askDriver(command, "-###", os.DevNull)
+}
+
+// AskLinkLine has the driver print, with -###, the commands that it would run. The link is the last.
+func AskLinkLine(command []string) (*LinkLine, error) {
+	output, err := askDriver(dynamically(command), "-###", os.DevNull)
 	if err != nil {
 		return nil, err
 	}

@@ -2,8 +2,8 @@
 package toolchain
 
 import (
+	"cmp"
 	"encoding/json"
-	"errors"
 	"os"
 	"path"
 	"path/filepath"
@@ -19,9 +19,9 @@ import (
 
 // A Description is what the probe learns. A relative path is one of the toolchain's declared files.
 type Description struct {
-	// Problem says why the rest is unknown.
-	Problem     string `json:"problem,omitempty"`
-	Interpreter string `json:"interpreter,omitempty"`
+	// LibcIsAssumed says that it has no C library with a loader to read: it links against stubs, or does not tell.
+	LibcIsAssumed bool   `json:"libc_is_assumed,omitempty"`
+	Interpreter   string `json:"interpreter,omitempty"`
 	// Libc is the header of its C library, which says what machine it links for.
 	Libc elffile.Header `json:"libc"`
 	// Root is where its programs' / is, unless that is the machine's. Loader stands in if Root lacks Interpreter.
@@ -51,17 +51,20 @@ type prober struct {
 	line     *LinkLine
 	declared *declaredFiles
 	reader   runtimes.Reader
-	// isHermetic says that its C library is a declared file.
+	// isHermetic says that nothing of the machine is part of it.
 	isHermetic bool
 }
 
 // Probe writes a Description, and the files that the targets of //rules/runtimes link. It does not fail
-// on a toolchain that it cannot understand: the description then has the Problem.
+// on a toolchain that it cannot understand, whose C library is then assumed.
 func Probe(flags params.Set) error {
 	p := &prober{command: flags["command"], declared: newDeclaredFiles(flags["toolchain-file"]), reader: runtimes.Reader{Files: &loader.Files{}}}
-	if err := p.findLibc(); err != nil {
-		p.Description = Description{Problem: err.Error()}
+	p.isHermetic = flags.Has("hermetic")
+	trial, err := linkTrialProgram(p.command, flags.Text("output")+".trial")
+	if err != nil {
+		return err
 	}
+	p.findLibc(trial)
 	for _, output := range flags["runtime-output"] {
 		if err := p.writeRuntime(output); err != nil {
 			return err
@@ -74,22 +77,20 @@ func Probe(flags params.Set) error {
 	return os.WriteFile(flags.Text("output"), content, 0o644)
 }
 
-func (p *prober) findLibc() (err error) {
-	if p.line, err = AskLinkLine(p.command); err != nil {
-		return err
+func (p *prober) findLibc(trial *trialLink) {
+	var err error
+	if p.line, err = AskLinkLine(p.command); err != nil || trial.contradicts(p.line) {
+		p.line, p.isHermetic = &LinkLine{}, true
 	}
-	p.Interpreter = p.line.Interpreter
+	p.Interpreter, p.Libc = cmp.Or(p.line.Interpreter, trial.interpreter), trial.header
 	var libcFolder string
 	for _, folder := range p.line.Folders {
-		if folder = p.declared.normalize(folder); folder == "" || slices.Contains(p.Folders, folder) {
+		if folder = p.declared.normalize(folder); folder == "" || slices.Contains(p.Folders, folder) || p.isHermetic && path.IsAbs(folder) {
 			continue
 		}
 		if p.Folders = append(p.Folders, folder); libcFolder == "" && p.readLibcIn(folder) {
 			libcFolder = folder
 		}
-	}
-	if libcFolder == "" {
-		return errors.New("the C++ toolchain's link names no folder with a C library")
 	}
 	if p.isHermetic = !path.IsAbs(libcFolder); p.isHermetic {
 		p.Folders = slices.DeleteFunc(p.Folders, path.IsAbs)
@@ -97,15 +98,34 @@ func (p *prober) findLibc() (err error) {
 	for _, folder := range p.Folders {
 		p.reader.Folders = append(p.reader.Folders, params.OnDisk(folder))
 	}
-	p.findRoot(libcFolder)
-	return nil
+	if libcFolder != "" {
+		p.findRoot(libcFolder)
+	}
+	// A folder of stubs is no root. The toolchain's other libraries are still found in Folders.
+	if p.isHermetic && !p.hasLoader() {
+		p.LibcIsAssumed, p.Root, p.Loader = true, "", ""
+	}
+}
+
+// hasLoader tells a C library that could run a program from stubs that only a linker can use.
+func (p *prober) hasLoader() bool {
+	if p.Loader == "" {
+		return p.Root != "" && p.Interpreter != "" && params.OnDisk(p.Root+p.Interpreter).Exists()
+	}
+	system := loader.System{
+		Files: p.reader.Files, Root: filetree.NewManifest(path.Clean),
+		Toolchain: loader.Toolchain{Interpreter: p.Interpreter, Loader: params.OnDisk(p.Loader)},
+	}
+	_, err := system.Libc(p.Libc, p.LibcKind())
+	return err == nil
 }
 
 func (p *prober) readLibcIn(folder string) bool {
 	reader := runtimes.Reader{Files: p.reader.Files, Folders: []filetree.Path{params.OnDisk(folder)}}
 	for _, name := range []string{"libc.so.6", "libc.so", "libc.a"} {
 		if library, err := reader.Read(params.OnDisk(folder).Join(name)); err == nil {
-			if p.Libc = library.Header(); loader.MachineOf(p.Libc) != nil {
+			if loader.MachineOf(library.Header()) != nil {
+				p.Libc = library.Header()
 				return true
 			}
 		}

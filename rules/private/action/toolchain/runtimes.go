@@ -55,7 +55,10 @@ func (p *prober) stemsFor(target string) []string {
 
 // compilerRT returns what Clang calls its builtins, whether or not they are installed. GCC rejects the question.
 func (p *prober) compilerRT() string {
-	answer, _ := askDriver(p.command, "-print-libgcc-file-name", "--rtlib=compiler-rt", "-Wno-unused-command-line-argument")
+	answer, err := askDriver(p.command, "-print-libgcc-file-name", "--rtlib=compiler-rt", "-Wno-unused-command-line-argument")
+	if err != nil {
+		return ""
+	}
 	return strings.TrimSpace(answer)
 }
 
@@ -68,9 +71,6 @@ func (p *prober) suits(library filetree.Path) bool {
 }
 
 func (p *prober) findLibrary(target, suffix string) filetree.Path {
-	if p.Problem != "" {
-		return filetree.Path{}
-	}
 	if target == "builtins" {
 		if name := p.compilerRT(); name != "" && p.suits(params.OnDisk(p.declared.normalize(name))) {
 			return params.OnDisk(p.declared.normalize(name))
