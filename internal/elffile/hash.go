@@ -168,8 +168,9 @@ func (f *File) hashedRange() (start, end uint32) {
 	if len(h.buckets) == 0 {
 		return 1, uint32(len(f.sysvHash.chains) / max(f.sysvHash.entrySize, 1))
 	}
-	for b := h.buckets; len(b) > 0; b = b[4:] {
-		end = max(end, f.Uint32(b))
+	// Linkers sort the symbols by bucket, so the last chain starts in the last bucket that is used.
+	for at := len(h.buckets) - 4; at >= 0 && end == 0; at -= 4 {
+		end = f.Uint32(h.buckets[at:])
 	}
 	if end == 0 || end < h.firstSymbol {
 		return 0, 0

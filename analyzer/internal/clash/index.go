@@ -53,7 +53,7 @@ type entry struct {
 type pair struct{ first, second *loader.Object }
 
 // hashesOf covers the names of a file's variables, and the name that all versions of its library share.
-func hashesOf(file *loader.File) (hashes []uint32) {
+func hashesOf(file *loader.File, hashes []uint32) []uint32 {
 	for _, hash := range file.Variables() {
 		hashes = append(hashes, hash)
 	}
@@ -64,7 +64,7 @@ func hashesOf(file *loader.File) (hashes []uint32) {
 }
 
 func (x *Index) add(file *loader.File) *entry {
-	hashes := hashesOf(file)
+	hashes := hashesOf(file, make([]uint32, 0, 512))
 	x.mutex.Lock()
 	defer x.mutex.Unlock()
 	if known := x.entries[file]; known != nil {
