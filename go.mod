@@ -7,7 +7,9 @@ require (
 	github.com/bazelbuild/buildtools v0.0.0-20250930140053-2eb4fccefb52
 	github.com/bmatcuk/doublestar/v4 v4.9.1
 	github.com/ianlancetaylor/demangle v0.0.0-20240312041847-bd984b5ce465
+	github.com/klauspost/compress v1.18.4
 	github.com/pmezard/go-difflib v1.0.0
+	github.com/ulikunitz/xz v0.5.18
 )
 
 require (

@@ -87,7 +87,7 @@ func (s *scan) check(index int) bool {
 		}
 	}
 	if file != nil {
-		file.Path, file.PathInRoot, s.results[index] = input.Path.String(), input.PathInRoot(), file
+		file.Path, file.PathInRoot, file.Layer, s.results[index] = input.Path.String(), input.PathInRoot(), input.Layer(), file
 	}
 	if s.request.Progress != nil {
 		s.request.Progress(int(s.done.Add(1)), len(s.results))

@@ -3,15 +3,21 @@
 load("@bazel_gazelle//:deps.bzl", "go_repository")
 load("//rules/private:machine.bzl", "machine_repositories")
 
+_GO_MODULES = {
+    "com_github_ianlancetaylor_demangle": (
+        "github.com/ianlancetaylor/demangle",
+        "v0.0.0-20240312041847-bd984b5ce465",
+        "h1:KwWnWVWCNtNq/ewIX7HIKnELmEx2nDP42yskD/pi7QE=",
+    ),
+    "com_github_klauspost_compress": ("github.com/klauspost/compress", "v1.18.4", "h1:RPhnKRAQ4Fh8zU2FY/6ZFDwTVTxgJ/EMydqSTzE9a2c="),
+    "com_github_ulikunitz_xz": ("github.com/ulikunitz/xz", "v0.5.18", "h1:N5hrSL8tezzRkkJpxFtrPuyyHI18rRDtjN/lbDhuKT0="),
+}
+
 # buildifier: disable=unnamed-macro
 def rules_elfcheck_dependencies():
     """Declares all that gazelle_dependencies() and go_rules_dependencies() do not."""
     machine_repositories()
     native.register_toolchains(*[str(Label("//rules/toolchains/{}:all".format(kind))) for kind in ["prebuilt", "source"]])
-    if not native.existing_rule("com_github_ianlancetaylor_demangle"):
-        go_repository(
-            name = "com_github_ianlancetaylor_demangle",
-            importpath = "github.com/ianlancetaylor/demangle",
-            sum = "h1:KwWnWVWCNtNq/ewIX7HIKnELmEx2nDP42yskD/pi7QE=",
-            version = "v0.0.0-20240312041847-bd984b5ce465",
-        )
+    for name, (importpath, version, checksum) in _GO_MODULES.items():
+        if not native.existing_rule(name):
+            go_repository(name = name, importpath = importpath, sum = checksum, version = version)

@@ -21,6 +21,7 @@ const (
 	WheelTag          Kind = "wheel-tag"
 	ImportOrder       Kind = "import-order"
 	NotExecutable     Kind = "not-executable"
+	ImageCommand      Kind = "image-command"
 	BadScript         Kind = "bad-script"
 	CPULevel          Kind = "cpu-level"
 	PageSize          Kind = "page-size"
@@ -117,6 +118,11 @@ var kinds = []kindInfo{
 		kind: NotExecutable, title: "Program without an execute bit",
 		description: "The program, or the loader that it names, has no execute bit, so the kernel does not start it.",
 		help:        "Keep the file's mode in the step that copies or packages it.",
+	},
+	{
+		kind: ImageCommand, title: "Image whose command does not start",
+		description: "The container runtime or the kernel refuses the image's Entrypoint and Cmd, before any loader runs.",
+		help:        "The finding gives the reason, such as an absent file, a mode, a shebang line or another machine. Change the file, or the image's configuration.",
 	},
 	{
 		kind: BadScript, title: "Script that the kernel cannot start",

@@ -45,6 +45,8 @@ type File struct {
 	// PathInRoot is its absolute path inside the root folder, image or archive that it is part of.
 	// Unlike Path, it is the same wherever that root is kept.
 	PathInRoot string `json:"path_in_root,omitempty"`
+	// Layer describes the layer of an image that brought it.
+	Layer string `json:"layer,omitempty"`
 	// Label is the target that links the file. Holder is one that only has it as data.
 	Label  string `json:"label,omitempty"`
 	Holder string `json:"holder,omitempty"`

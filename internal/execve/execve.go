@@ -35,6 +35,8 @@ type Result struct {
 	Programs []filetree.Path
 	// Failure is nil where nothing is known to fail.
 	Failure *Failure
+	// Absent are the names in Root that were tried, and led to no file.
+	Absent []string
 }
 
 // A Cause is a reason why a file does not run.
@@ -119,9 +121,17 @@ func (r *run) locate(name string) filetree.Path {
 	return r.WorkingFolder.Join(name)
 }
 
+func (r *run) checkPermission(file filetree.Path) *Failure {
+	failure := CheckPermission(file)
+	if failure != nil && failure.Cause == NotFound {
+		r.Absent = append(r.Absent, file.Name)
+	}
+	return failure
+}
+
 // exec takes the number of scripts that this execve has already passed through.
 func (r *run) exec(file filetree.Path, depth int) *Failure {
-	if failure := CheckPermission(file); failure != nil {
+	if failure := r.checkPermission(file); failure != nil {
 		return failure
 	}
 	head, err := file.Tree.Head(file.Name, make([]byte, HeadSize))
@@ -177,7 +187,7 @@ func (r *run) execCommand(name string) *Failure {
 		if folder != "" {
 			candidate = r.locate(folder).Join(name)
 		}
-		if failure := CheckPermission(candidate); failure == nil {
+		if failure := r.checkPermission(candidate); failure == nil {
 			return r.exec(candidate, 0)
 		} else if failure.Cause != NotFound && denied == nil {
 			denied = failure

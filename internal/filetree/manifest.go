@@ -139,7 +139,7 @@ func (m *Manifest) List(name string) ([]Entry, error) {
 	return entries, nil
 }
 
-// HasCapability implements Tree. Neither a build's outputs nor a wheel's members have any.
+// HasCapability implements Tree. A build's outputs have none.
 func (m *Manifest) HasCapability(string) bool { return false }
 
 // Display implements Tree.

@@ -1,5 +1,5 @@
 // Package filetree shows the loader the files that it would see: the machine's, a sysroot's,
-// a wheel's, or those of a manifest.
+// an archive's, an image's, or those of a manifest.
 package filetree
 
 import (
@@ -59,6 +59,7 @@ func Permissions(mode uint32) fs.FileMode {
 type ID struct {
 	device, inode uint64
 	member        *member
+	unpacked      *Member
 }
 
 // An Entry is a name in a folder. Its type is not followed through symlinks.

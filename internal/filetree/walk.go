@@ -11,6 +11,8 @@ import (
 // A Walker visits the regular files below a folder, in order of name. It follows symlinks to
 // files, which is all that a runfiles tree holds, but not those to folders.
 type Walker struct {
+	// List, if set, lists each folder in place of its tree.
+	List func(name string) ([]Entry, error)
 	// Enter, if set, says whether to descend into a folder of that name.
 	Enter func(name string) bool
 	// Skip, if set, leaves out a folder by its path.
@@ -46,7 +48,11 @@ func (w Walker) Walk(folder Path) {
 }
 
 func (w Walker) list(l *listing) {
-	l.entries, l.err = l.folder.Tree.List(l.folder.Name)
+	list := w.List
+	if list == nil {
+		list = l.folder.Tree.List
+	}
+	l.entries, l.err = list(l.folder.Name)
 	for _, entry := range l.entries {
 		if entry.Type == fs.ModeDir && (w.Enter == nil || w.Enter(entry.Name)) {
 			if folder := l.folder.Join(entry.Name); w.Skip == nil || !w.Skip(folder) {

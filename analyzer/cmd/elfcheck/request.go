@@ -14,13 +14,13 @@ import (
 
 // A locator turns the paths that the user typed into paths of the machine or of the sysroot.
 type locator struct {
-	sysroot *filetree.Sysroot
+	sysroot filetree.Tree
 }
 
 // typed takes the name as the shell would, and enters the sysroot if the name lies in it.
 func (l locator) typed(name string) filetree.Path {
-	if l.sysroot != nil {
-		if inside, ok := l.sysroot.Locate(name); ok {
+	if folder, isFolder := l.sysroot.(*filetree.Sysroot); isFolder {
+		if inside, ok := folder.Locate(name); ok {
 			return inside
 		}
 	}
@@ -50,14 +50,20 @@ func (o *options) request() (analyzer.Request, error) {
 	}
 	var l locator
 	if o.sysroot != "" {
-		if !l.typed(o.sysroot).IsDir() {
-			return request, fmt.Errorf("--sysroot %s: no such folder", o.sysroot)
+		if err := o.openSysroot(&request); err != nil {
+			return request, fmt.Errorf("--sysroot %s: %s", o.sysroot, filetree.DescribeError(err))
 		}
-		l.sysroot = filetree.NewSysroot(machine, o.sysroot)
-		request.Root, request.RootIsWhole = l.sysroot, true
+		l.sysroot = request.Root
 	}
 	for _, name := range o.paths {
-		request.Inputs = append(request.Inputs, analyzer.Input{Path: l.setting(name)})
+		input := l.setting(name)
+		if name == standardInput {
+			var err error
+			if input, err = receive(); err != nil {
+				return request, err
+			}
+		}
+		request.Inputs = append(request.Inputs, analyzer.Input{Path: input})
 	}
 	for _, name := range o.hosts {
 		host := l.setting(name)

@@ -27,7 +27,7 @@ func (x *explanation) diagnose(found *finding.List) {
 		case problem.Kind == loader.Unloadable && !problem.Refused.IsZero():
 			d = x.diagnoseRefusal(problem)
 		}
-		if d.cause != "" {
+		if d = x.diagnosePacking(f, d); d.cause != "" {
 			f.Causes, f.Advice = append(f.Causes, d.cause), d.fix
 		}
 	}

@@ -57,6 +57,9 @@ func (f *Finder) System(root *inputs.Root) *loader.System {
 
 // Load starts a program, or opens a library in the host that the request or the file's own place gives it.
 func (f *Finder) Load(input *inputs.File) (*Subject, error) {
+	if input.IsFailedCommand {
+		return f.withoutProgram(input), nil
+	}
 	file, err := f.open(input)
 	if err != nil {
 		return f.loadScript(input, err)
@@ -67,7 +70,9 @@ func (f *Finder) Load(input *inputs.File) (*Subject, error) {
 		return err == nil && original.SameLink(file.File)
 	})
 	if loader.IsProgram(file, input.Path.Base()) && !f.hostOpens(s) {
-		s.Process, err = f.System(s.Root).Start(input.Path)
+		if s.Process, err = f.System(s.Root).Start(input.Path); err == nil && s.Process.Libc == nil && file.Interpreter != "" {
+			_, s.AbsentLibc = f.System(s.Root).Libc(file.Header, loader.LibcKindOfLoader(file.Interpreter))
+		}
 		return s, err
 	}
 	libcKind := f.libcKindFor(s)

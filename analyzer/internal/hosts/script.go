@@ -38,8 +38,14 @@ func (f *Finder) loadScript(input *inputs.File, notOpened error) (*Subject, erro
 	if failure == nil || failure.Cause == execve.NotInSearchPath || failure.Cause == execve.Unreadable {
 		return nil, notOpened
 	}
-	// To the other passes it is a static program with nothing in it.
-	script := &loader.Object{File: &loader.File{File: &elffile.File{}}, Path: input.Path, FoundBy: loader.AsProgram}
-	process := &loader.Process{Program: script, Objects: []*loader.Object{script}}
-	return &Subject{File: input, Request: f.Request, ELF: script.File, Process: process, ScriptFailure: failure}, nil
+	s := f.withoutProgram(input)
+	s.ScriptFailure = failure
+	return s, nil
+}
+
+// withoutProgram makes a subject of what the kernel does not start. To the passes it is a static program with nothing in it.
+func (f *Finder) withoutProgram(input *inputs.File) *Subject {
+	empty := &loader.Object{File: &loader.File{File: &elffile.File{}}, Path: input.Path, FoundBy: loader.AsProgram}
+	process := &loader.Process{Program: empty, Objects: []*loader.Object{empty}}
+	return &Subject{File: input, Request: f.Request, ELF: empty.File, Process: process}
 }

@@ -23,6 +23,8 @@ type Subject struct {
 	Interpreter *python.Interpreter
 	// WhyNoHost says why a plugin is checked without its host.
 	WhyNoHost string
+	// AbsentLibc is set for a program whose C library the root does not have, at any path.
+	AbsentLibc error
 	// IsCopy marks a file whose symbols are checked at its original.
 	IsCopy bool
 	// IsLinkedByModule marks a library that an extension module of the scan needs, and that is checked with it.
@@ -40,6 +42,7 @@ type Subject struct {
 	// hostWasFound says that the scan chose the host, and not the request.
 	hostWasFound bool
 	ownScope     []*loader.Object
+	removals     map[string]string
 }
 
 // IsProgram reports whether the kernel starts the file.

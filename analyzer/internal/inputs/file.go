@@ -5,6 +5,7 @@ import (
 
 	"rules_elfcheck/analyzer/internal/python"
 	"rules_elfcheck/internal/filetree"
+	"rules_elfcheck/internal/image"
 	"rules_elfcheck/internal/loader"
 )
 
@@ -18,6 +19,8 @@ type Root struct {
 	LibraryPath []filetree.Path
 	Preloads    []loader.Preload
 	Toolchain   loader.Toolchain
+	// Image is set where the tree is a container image, or lies over one.
+	Image *image.Image
 }
 
 // A File is one file to check.
@@ -33,6 +36,10 @@ type File struct {
 	// InEnvironment marks a file of a Python environment that the user named as a whole.
 	InEnvironment bool
 	InWheel       bool
+	// Container is set for a file of an image, or of an archive that is no wheel.
+	Container *Container
+	// IsCommand marks a file that an image's command needs, and IsFailedCommand the one that keeps it from starting.
+	IsCommand, IsFailedCommand bool
 	// WheelTag is set where the name of the file's wheel has a platform.
 	WheelTag *python.WheelTag
 	// PythonSite is set where the scan has found the environment that imports from the file's folder.
@@ -45,6 +52,9 @@ type File struct {
 func (r *Request) DefaultRoot() *Root {
 	if r.root == nil {
 		r.root = &Root{Tree: r.Root, IsWhole: r.RootIsWhole, WorkingFolder: r.WorkingFolder, LibraryPath: r.LibraryPath, Preloads: r.Preloads, Toolchain: r.Toolchain}
+		if r.RootImage != nil {
+			r.root.addEnvironmentOf(r.RootImage)
+		}
 	}
 	return r.root
 }
@@ -54,7 +64,7 @@ func (r *Request) FileOf(input Input) File { return File{Input: input, Root: r.D
 
 // PathInRoot returns the file's name in its root, unless that is this machine.
 func (f *File) PathInRoot() string {
-	if f.Root.IsWhole && f.Path.Tree == f.Root.Tree {
+	if (f.Root.IsWhole || f.Container != nil) && f.Path.Tree == f.Root.Tree {
 		return path.Clean(f.Path.Name)
 	}
 	return ""

@@ -55,7 +55,7 @@ func (s *folderScan) add(folder File, below string) {
 	relative := func(file filetree.Path) string {
 		return strings.TrimLeft(below+"/"+strings.TrimLeft(file.Name[len(folder.Path.Name):], "/"), "/")
 	}
-	entries := walk(folder.Path, func(file filetree.Path) bool {
+	entries := walk(folder.Path, folder.Container, func(file filetree.Path) bool {
 		return len(s.request.Exclude) > 0 && s.request.excludes(file, relative(file))
 	})
 	var roots []nestedRoot
@@ -89,13 +89,14 @@ func (s *folderScan) add(folder File, below string) {
 	}
 }
 
-func walk(top filetree.Path, excludes func(filetree.Path) bool) (entries []entry) {
+func walk(top filetree.Path, container *Container, excludes func(filetree.Path) bool) (entries []entry) {
 	add := func(e entry) {
-		if (e.err != nil || mayBeNative(e.Base()) || mayBeCommand(e.Path, top)) && !excludes(e.Path) {
+		if (e.err != nil || mayBeNative(e.Base()) || mayBeCommand(e.Path, top)) && container.shows(e) && !excludes(e.Path) {
 			entries = append(entries, e)
 		}
 	}
 	filetree.Walker{
+		List:  container.lister(),
 		Enter: func(name string) bool { return name != "__pycache__" && name != ".git" && name != "terminfo" },
 		Skip:  func(folder filetree.Path) bool { return isOfKernel(folder) || excludes(folder) },
 		Visit: func(file filetree.Path, _ bool) { add(entry{Path: file}) },

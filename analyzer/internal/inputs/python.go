@@ -24,6 +24,12 @@ type Environment struct {
 	Marker File
 }
 
+// isPythonMarker tells the files that are no native code, and that addPython looks for.
+func isPythonMarker(file filetree.Path) bool {
+	name := file.Base()
+	return name == python.VirtualenvMarker || name == python.BundleMarker || strings.HasSuffix(name, ".pth") || python.IsRecord(file)
+}
+
 // addPython finds the Python environments among the scanned files, and adds the modules that they reach out to.
 func (l *List) addPython() {
 	l.request.pythonPath = python.OfPath(l.request.PythonPath)

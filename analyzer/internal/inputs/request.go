@@ -8,6 +8,7 @@ import (
 
 	"rules_elfcheck/analyzer/internal/python"
 	"rules_elfcheck/internal/filetree"
+	"rules_elfcheck/internal/image"
 	"rules_elfcheck/internal/loader"
 	"rules_elfcheck/internal/runtimes"
 )
@@ -17,9 +18,9 @@ type Origin int
 
 // The origins.
 const (
-	// Named is a file, folder or wheel that the user gave.
+	// Named is a file, folder, archive or image that the user gave.
 	Named Origin = iota
-	// Found is a file in a folder or a wheel. Only its name or its content says that it is native code.
+	// Found is a file in a folder, an archive or an image. Only its name or its content says that it is native code.
 	Found
 	// Linked is the output of a link. It may yet be renamed.
 	Linked
@@ -61,6 +62,10 @@ type Request struct {
 	Toolchain     loader.Toolchain
 	// RootIsWhole says that Root is all of the system that the files will run on, and is not this machine.
 	RootIsWhole bool
+	// RootImage is set where Root is the file system of an image, whose environment then applies too.
+	RootImage *image.Image
+	// Blobs are files that an image's layout may refer to, and not hold.
+	Blobs []filetree.Path
 
 	// RootIsPartial says that Root is only what a compiler links against, and not a whole system.
 	RootIsPartial bool

@@ -10,7 +10,7 @@ import (
 // checkExecuteBits reports a program that the kernel will not start, for its own mode or its loader's.
 func checkExecuteBits(p *pass) {
 	// Bazel sets the modes of a build's files itself, and a toolchain's loader is not the one that will run.
-	if !p.IsProgram() || p.Origin == inputs.Linked || p.Origin == inputs.Data {
+	if !p.IsProgram() || p.IsFailedCommand || p.Origin == inputs.Linked || p.Origin == inputs.Data {
 		return
 	}
 	f := report.Finding{Kind: report.NotExecutable, Object: p.Path.String(), Message: "it has no execute bit"}

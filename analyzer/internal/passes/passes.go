@@ -13,6 +13,7 @@ import (
 
 // all lists every pass, in the order in which they run.
 var all = []func(*pass){
+	checkCommand,
 	checkLoading,
 	checkVersions,
 	checkUnderlinking,

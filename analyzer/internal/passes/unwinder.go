@@ -39,7 +39,8 @@ func checkUnwinder(p *pass) {
 }
 
 func threadExitOf(file *loader.File) string {
-	if loader.IsGlibcPart(file.SOName) {
+	// From 3.11, which has Py_Version, CPython's threads end by returning. Only its shutdown may still make the call.
+	if loader.IsGlibcPart(file.SOName) || file.Defines("PyThread_exit_thread") && file.Defines("Py_Version") {
 		return ""
 	}
 	return file.FirstImport("pthread_exit", "pthread_cancel", "thrd_exit")

@@ -53,6 +53,18 @@ var fileTable = []fileRule{
 		doc: "A library for macOS or Windows, in a wheel that is tagged for that system.",
 	},
 	{
+		name: "jar-for-other-system", outcome: asUnverified, matches: isForeignInJar,
+		doc: "A jar's library for another system, where no jar of the archive has one for this system.",
+	},
+	{
+		name: "damaged-in-image", outcome: asError, matches: isDamagedInImage,
+		doc: "A damaged program or extension module of an image.",
+	},
+	{
+		name: "carried-by-image", outcome: asUnverified, matches: isCarriedByImage,
+		doc: "Any other file of an image that cannot be loaded, unless it is the command or has an extension module's name.",
+	},
+	{
 		name: "placeholder", outcome: asError, matches: isPlaceholder,
 		doc: "A Git LFS pointer with a library's name, and anything but ELF with an extension module's name.",
 	},
@@ -134,7 +146,7 @@ func adviceFor(request *inputs.Request, u unloaded) string {
 	switch {
 	case errors.Is(u.err, filetree.ErrUndeclared):
 		return request.Hints.Undeclared
-	case errors.As(u.err, new(*loader.NoLibcError)):
+	case errors.As(u.err, new(*loader.NoLibcError)) && !u.InImage(), isForeignInJar(u):
 		return request.Hints.Sysroot
 	case errors.As(u.err, new(*hosts.NoVariantError)):
 		return "install a build of the package for this system, or build it from source"

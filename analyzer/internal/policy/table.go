@@ -61,6 +61,10 @@ var table = []rule{
 
 	// What could not be looked at.
 	{
+		name: "other-system-in-image", outcome: asUnverified, matches: when(isForOtherSystemThanImage), summarize: summarizeOtherSystem,
+		doc: "Anything about a file beside an image's command that is for another machine, C library or operating system than the image.",
+	},
+	{
 		name: "undeclared-library", outcome: asUnverified, matches: on(passes.UndeclaredLibrary),
 		doc: "A library of the machine that Bazel does not watch.",
 	},
@@ -91,6 +95,10 @@ var table = []rule{
 	{
 		name: "python-helper-symbols", outcome: asUnverified, matches: when(isSymbolOfHelper), summarize: summarizeHelper,
 		doc: "The undefined symbols of a library in a Python package that is no extension module, and that none needs.",
+	},
+	{
+		name: "unused-library-symbols", outcome: asUnverified, matches: when(isSymbolOfUnusedLibrary), summarize: summarizeUnused,
+		doc: "The undefined symbols of a library that no program of its image is known to load.",
 	},
 	{
 		name: "module-of-other-python", outcome: asUnverified, matches: when(isMeantForOtherPython), summarize: summarizeOtherPython,
@@ -167,6 +175,18 @@ var table = []rule{
 		doc: "A missing library of a prebuilt library in `data`, unless that is a module with a known interpreter. For a prebuilt program, one that lies elsewhere in runfiles.",
 	},
 	{
+		name: "mounted-by-runtime", outcome: asWarning, matches: because(mountedByRuntime),
+		doc: "A missing library of NVIDIA's driver, in an image that sets `NVIDIA_VISIBLE_DEVICES`.",
+	},
+	{
+		name: "loaded-first-by-java", outcome: asWarning, matches: because(loadedFirstByJava),
+		doc: "A missing library of a jar's library, where the jar or the JVM has it.",
+	},
+	{
+		name: "found-after-ldconfig", outcome: asWarning, matches: because(foundAfterLdconfig),
+		doc: "A missing library that a deb installs into a folder of `ld.so.conf`.",
+	},
+	{
 		name: "library-behind-module", outcome: dropped, matches: when(isLibraryWithInit),
 		doc: "The init function of `libNAME.so`, which is a linker's output or a library behind a thin module.",
 	},
@@ -181,6 +201,22 @@ var table = []rule{
 	{
 		name: "meant-for-ctypes", outcome: asWarning, matches: because(meantForCtypes),
 		doc: "The same for a file in `data`, where no such call is seen.",
+	},
+	{
+		name: "linked-in-image", outcome: dropped, matches: when(isOfLinkedLibraryInImage),
+		doc: "A failed load of a library that a program of its image links. That program has the finding.",
+	},
+	{
+		name: "not-run-in-image", outcome: asWarning, matches: inImage(notRunInImage),
+		doc: "In an image: test data, a program with no execute bit, a library that nothing is known to load, and the files of a root inside it.",
+	},
+	{
+		name: "script-may-set-path", outcome: asWarning, matches: inImage(scriptMaySetPath),
+		doc: "A missing library that is somewhere in an image whose command is a script.",
+	},
+	{
+		name: "owned-by-package", outcome: asWarning, matches: inImage(ownedByPackage),
+		doc: "A file beside an image's command that dpkg or apk installed, but for an extension module whose library a layer deleted.",
 	},
 
 	{

@@ -1,0 +1,55 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+
+	"rules_elfcheck/analyzer"
+	"rules_elfcheck/internal/archive"
+	"rules_elfcheck/internal/filetree"
+	"rules_elfcheck/internal/image"
+	"rules_elfcheck/internal/terminal"
+)
+
+// standardInput is the path that stands for it.
+const standardInput = "-"
+
+// store holds standard input and a packed sysroot until the command exits.
+var store archive.Store
+
+// receive reads standard input to its end, since an image's manifest may come last.
+func receive() (filetree.Path, error) {
+	if terminal.IsTerminal(os.Stdin) {
+		return filetree.Path{}, errors.New("standard input is a terminal; pipe an image or an archive into it")
+	}
+	file, err := store.Receive("stdin", os.Stdin)
+	if err != nil {
+		return file, fmt.Errorf("stdin: %w", err)
+	}
+	return file, nil
+}
+
+// openSysroot takes a folder as it is, and reads an image or an archive.
+func (o *options) openSysroot(request *analyzer.Request) (err error) {
+	top := filetree.Path{Tree: filetree.HostFS{}, Name: o.sysroot}
+	if o.sysroot == standardInput {
+		if top, err = receive(); err != nil {
+			return err
+		}
+	}
+	switch request.RootIsWhole = true; {
+	case !top.Exists():
+		return errors.New("no such folder, image or archive")
+	case top.IsDir() && !image.IsFolder(top):
+		request.Root = filetree.NewSysroot(top.Tree, top.Name)
+		return nil
+	}
+	var samples []filetree.Path
+	for _, name := range o.paths {
+		samples = append(samples, filetree.Path{Tree: filetree.HostFS{}, Name: name})
+	}
+	sysroot, err := image.OpenSysroot(&store, image.Source{Top: top, Name: top.String()}, samples)
+	request.Root, request.RootImage = sysroot.Tree, sysroot.Image
+	return err
+}

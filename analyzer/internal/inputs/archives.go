@@ -1,0 +1,249 @@
+package inputs
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"rules_elfcheck/analyzer/internal/python"
+	"rules_elfcheck/internal/archive"
+	"rules_elfcheck/internal/elffile"
+	"rules_elfcheck/internal/filetree"
+	"rules_elfcheck/internal/image"
+	"rules_elfcheck/internal/loader"
+	"rules_elfcheck/internal/parallel"
+)
+
+// A Container is the archive or image that a file came in.
+type Container struct {
+	Tree *filetree.Unpacked
+	// Image and Command are set for an image.
+	Image   *image.Image
+	Command image.Command
+	// listed holds the files of the command.
+	listed map[string]bool
+	// IsPackage marks a deb.
+	IsJar, IsPackage bool
+}
+
+// lister keeps a walk to a container's own files. It is nil where there is no container.
+func (c *Container) lister() func(string) ([]filetree.Entry, error) {
+	if c == nil {
+		return nil
+	}
+	return c.Tree.ListMembers
+}
+
+// shows reports whether a name that a walk has met in a container is worth a look.
+func (c *Container) shows(e entry) bool {
+	switch {
+	case c == nil:
+		return true
+	case c.Image != nil:
+		return c.showsInImage(e)
+	case c.IsJar:
+		return !e.isSymlink && !strings.HasSuffix(e.Name, ".class") && !archive.HasName(e.Name)
+	}
+	// A folder is walked under its own name, and what the base has is not the archive's.
+	return !archive.HasName(e.Name) && (!e.isSymlink || !e.Exists() || c.Tree.Owns(e.Name) && !e.IsDir())
+}
+
+// isPacked reports whether a file that was named is an archive, or a folder that was named an image.
+func isPacked(file filetree.Path, info filetree.Info) bool {
+	if info.Type.IsDir() {
+		return image.IsFolder(file)
+	}
+	isNamedSo := archive.HasName(file.Name)
+	if !info.Type.IsRegular() || !isNamedSo && strings.Contains(file.Base(), ".so") {
+		return false
+	}
+	head, _ := file.Tree.Head(file.Name, make([]byte, archive.HeadSize))
+	return !elffile.IsELF(head) && (isNamedSo || archive.Recognizes(head))
+}
+
+// packedIn returns the archives and images at the top of a folder such as dist. Deeper ones are
+// mostly caches and test data.
+func packedIn(request *Request, folder filetree.Path) (packed []filetree.Path) {
+	entries, _ := folder.Tree.List(folder.Name)
+	for _, entry := range entries {
+		child := folder.Join(entry.Name)
+		if request.excludes(child, entry.Name) {
+			continue
+		}
+		if !archive.HasName(entry.Name) {
+			if entry.Type != 0 && child.Join("oci-layout").Exists() {
+				packed = append(packed, child)
+			}
+			continue
+		}
+		// A link that leads nowhere is kept, so that it is reported.
+		if info, err := child.Tree.Stat(child.Name); err != nil || isPacked(child, info) && (entry.Type != fs.ModeSymlink || !isArchiveAlias(child)) {
+			packed = append(packed, child)
+		}
+	}
+	return packed
+}
+
+// isArchiveAlias reports whether a symlink is another name for an archive of the same folder.
+func isArchiveAlias(link filetree.Path) bool {
+	target, err := link.Tree.Readlink(link.Name)
+	return err == nil && !strings.Contains(target, "/") && archive.HasName(target)
+}
+
+// addPacked adds the files of archives and images. One that cannot be read in full is refused as a whole.
+func (l *List) addPacked(root *Root, packed ...filetree.Path) {
+	found := make([]List, len(packed))
+	parallel.For(len(packed), func(i int) {
+		found[i].request = l.request
+		u := &unpacking{List: &found[i], root: root, reader: archive.NewReader(&l.store)}
+		if err := filetree.Guard(func() error { return u.add(packed[i], 0) }); err != nil {
+			found[i].Files = []File{{Input: Input{Path: packed[i]}, Root: root, Err: err}}
+		} else {
+			u.dropForeignCopies()
+		}
+	})
+	for i := range found {
+		l.Files = append(l.Files, found[i].Files...)
+	}
+}
+
+// An unpacking lists one archive or image, and the archives in it.
+type unpacking struct {
+	*List
+	root   *Root
+	reader *archive.Reader
+	system *jvmSystem
+}
+
+var errTooDeep = archive.LimitError(fmt.Sprintf("its archives nest deeper than the limit of %d", archive.MaxNesting))
+
+func (u *unpacking) add(file filetree.Path, depth int) error {
+	name := file.String()
+	if file.IsDir() {
+		return u.addImages(file, name)
+	}
+	if depth > archive.MaxNesting {
+		return errTooDeep
+	}
+	content, err := u.reader.Store.Map(file)
+	if err != nil {
+		return err
+	}
+	if archive.IsWheel(file.Name) {
+		return u.addWheel(file, content)
+	}
+	opened, err := u.reader.Read(file.Name, content)
+	if err != nil {
+		return err
+	}
+	if top, isImage := image.TopOf(opened); isImage {
+		return u.addImages(top, name)
+	}
+	container := &Container{IsJar: archive.IsJar(file.Name), IsPackage: opened.IsPackage}
+	root, err := u.unpack(opened, container, name)
+	if err != nil {
+		return err
+	}
+	first := len(u.Files)
+	u.addFolder(File{Input: Input{Path: container.top()}, Root: root, Container: container})
+	if container.IsJar {
+		u.sortOutJar(first)
+	}
+	return u.addNested(container, depth)
+}
+
+func (c *Container) top() filetree.Path { return filetree.Path{Tree: c.Tree, Name: "/"} }
+
+func (u *unpacking) addWheel(wheel filetree.Path, content []byte) error {
+	tree, err := u.reader.ReadWheel(wheel.String(), content)
+	if err == nil {
+		top := Input{Path: archive.WheelTop(tree), ForPython: true}
+		u.addFolder(File{Input: top, Root: u.root, InWheel: true, WheelTag: python.ParseWheelTag(wheel.Base())})
+	}
+	return err
+}
+
+// unpack lays an archive over the root. A jar is not unpacked there: a program extracts its
+// libraries to a folder of its own. An archive of a whole root lies over nothing, unless a sysroot is named.
+func (u *unpacking) unpack(opened archive.Archive, container *Container, name string) (root *Root, err error) {
+	base := u.root.Tree
+	if _, isMachine := base.(filetree.HostFS); container.IsJar || isMachine && !opened.IsPackage && isWholeRoot(opened) {
+		base = nil
+	}
+	if container.Tree, err = opened.Unpack(base, func(member string) string { return name + member }); err != nil || container.IsJar {
+		return u.root, err
+	}
+	root = u.root.movedTo(container.Tree)
+	root.IsWhole = root.IsWhole || base == nil
+	return root, nil
+}
+
+// isWholeRoot reports whether an archive has settings, and a loader where programs look for one.
+func isWholeRoot(opened archive.Archive) bool {
+	hasSettings, hasLoader := false, false
+	for _, member := range opened.Members {
+		hasSettings = hasSettings || strings.HasPrefix(member.Name, "etc/")
+		if interpreter, ok := loader.UsualInterpreter(path.Base(member.Name)); ok && strings.TrimPrefix(member.Name, "usr/") == interpreter[1:] {
+			hasLoader = true
+		}
+	}
+	return hasSettings && hasLoader
+}
+
+// movedTo returns a root like r in another tree, where the absolute paths of its settings then lead.
+func (r *Root) movedTo(tree filetree.Tree) *Root {
+	move := func(file filetree.Path) filetree.Path {
+		if moved := (filetree.Path{Tree: tree, Name: file.Name}); path.IsAbs(file.Name) && moved.Exists() && (file.Tree == r.Tree || !file.Exists()) {
+			return moved
+		}
+		return file
+	}
+	moved := *r
+	moved.Tree, moved.WorkingFolder, moved.LibraryPath, moved.Preloads = tree, move(r.WorkingFolder), nil, nil
+	for _, folder := range r.LibraryPath {
+		moved.LibraryPath = append(moved.LibraryPath, move(folder))
+	}
+	for _, preload := range r.Preloads {
+		preload.Path = move(preload.Path)
+		moved.Preloads = append(moved.Preloads, preload)
+	}
+	return &moved
+}
+
+// addNested opens the archives at the top of an archive, as in a folder, and jars at any depth.
+func (u *unpacking) addNested(container *Container, depth int) (err error) {
+	excludes := func(file filetree.Path) bool { return u.request.excludes(file, file.Name[1:]) }
+	filetree.Walker{
+		List: container.lister(), Skip: excludes, Link: func(filetree.Path) {},
+		Visit: func(file filetree.Path, _ bool) {
+			isAtTop := file.Dir().Name == "/" && !container.IsJar
+			if err == nil && (archive.IsJar(file.Name) && !isTestData(file.Name) || isAtTop && archive.HasName(file.Name)) && !excludes(file) {
+				if err = u.add(file, depth+1); err != nil {
+					err = archive.At("member "+file.Name[1:], err)
+				}
+			}
+		},
+	}.Walk(container.top())
+	return err
+}
+
+// isTestData tells a file by the folders that projects keep such files in.
+func isTestData(name string) bool {
+	return slices.ContainsFunc(strings.Split(path.Dir(name), "/"), func(folder string) bool {
+		return slices.Contains([]string{"testdata", "test_data", "test-data", "fixtures", "__fixtures__"}, folder)
+	})
+}
+
+// IsTestData reports whether a file lies in a folder of test data.
+func (f *File) IsTestData() bool { return isTestData(f.Path.Name) }
+
+// dropForeignCopies leaves out a jar's libraries for other systems, where there are some for this one.
+func (u *unpacking) dropForeignCopies() {
+	isForeign := func(file File) bool { return errors.As(file.Err, new(*ForeignError)) }
+	if u.system != nil && u.system.isServed {
+		u.Files = slices.DeleteFunc(u.Files, isForeign)
+	}
+}
