@@ -3,6 +3,7 @@ package cli_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -92,6 +93,12 @@ func oldestGlibc() string { return harness.Cache("glibc-2.17/x86_64-conda-linux-
 func TestScenarios(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir: "scenarios", Cmds: harness.Commands(), UpdateScripts: os.Getenv("UPDATE") != "",
+		Condition: func(name string) (bool, error) {
+			if name != "root" {
+				return false, fmt.Errorf("unknown condition %q", name)
+			}
+			return os.Geteuid() == 0, nil
+		},
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("PATH", programs+":"+env.Getenv("PATH"))
 			env.Setenv("LOAD", program("load"))
