@@ -93,10 +93,11 @@ func (k *PluginKind) hasLoaded(dependency elffile.Dependency) bool {
 // callsInterpreter reports whether a process lacks Python's C API. A library that starts an interpreter must link one.
 func callsInterpreter(process *loader.Process) (calls bool) {
 	for _, problem := range process.Problems {
-		if problem.Kind == loader.UndefinedSymbol && Python.IsNamedBy(*problem.Reference) {
-			if calls = true; prefix.Any(problem.Reference.Name.Text, "Py_Initialize", "Py_BytesMain", "Py_Main") {
+		for _, reference := range problem.Undefined {
+			if prefix.Any(reference.Name.Text, "Py_Initialize", "Py_BytesMain", "Py_Main") {
 				return false
 			}
+			calls = calls || Python.IsNamedBy(*reference)
 		}
 	}
 	return calls

@@ -29,7 +29,7 @@ func Expand(request *Request) *List {
 	for i := range inputs {
 		input := request.FileOf(inputs[i])
 		switch {
-		case len(request.Exclude) > 0 && request.excludes(input.Path, input.Path.Base()):
+		case len(request.Exclude) > 0 && (infos[i] == nil || !infos[i].Type.IsDir()) && request.excludes(input.Path, input.Path.Base()):
 		case arePacked[i]:
 			list.addPacked(input.Root, input.Path)
 		case infos[i] != nil && infos[i].Type.IsDir():
