@@ -131,7 +131,8 @@ func (f *Finder) hostOf(s *Subject, libcKind loader.LibcKind) (*loader.Process, 
 		host = f.toolchainInterpreter(s, libcKind)
 	}
 	if host == nil {
-		return f.plainHost(s, libcKind)
+		plain, err := f.plainHost(s, libcKind)
+		return plain, s.blameWheel(err)
 	}
 	if s.IsExtension() {
 		s.Interpreter = f.interpreters.Get(host, python.InterpreterIn)

@@ -86,3 +86,18 @@ func (s *Subject) IsAPI(symbol string) bool {
 	}
 	return s.Plugin != nil && s.Plugin.IsAPI(symbol)
 }
+
+// A WheelTagError says that an extension module is not for the system that its wheel names, and that this one cannot load it either.
+type WheelTagError struct{ Breach string }
+
+func (e *WheelTagError) Error() string { return e.Breach }
+
+// blameWheel replaces the reason why a module has no process, where no sysroot would make its wheel right.
+func (s *Subject) blameWheel(err error) error {
+	if err != nil && s.WheelTag != nil && s.IsExtension() {
+		if breach := s.WheelTag.Breach(s.Path, s.ELF.File); breach != "" {
+			return &WheelTagError{breach}
+		}
+	}
+	return err
+}

@@ -42,16 +42,20 @@ func (l *List) addPython() {
 	}
 	var pathFiles []File
 	for i := range l.Files {
+		if file := l.Files[i]; file.Origin == Found && file.Path.Base() == python.BundleMarker {
+			if bundle := python.OfBundle(file.Path.Dir()); bundle != nil {
+				add(bundle.Environment, file)
+				l.placeInBundle(i, bundle)
+			}
+		}
+	}
+	for i := range l.Files {
 		switch file := &l.Files[i]; {
-		case file.Origin != Found || file.Err != nil:
+		// A bundle has only the modules that its application imports, whatever its RECORD files list.
+		case file.Origin != Found || file.Err != nil || file.PythonSite != nil:
 		case file.Path.Base() == python.VirtualenvMarker:
 			if environment := python.OfVirtualenv(file.Path.Dir()); environment != nil {
 				add(environment, *file)
-			}
-		case file.Path.Base() == python.BundleMarker:
-			if bundle := python.OfBundle(file.Path.Dir()); bundle != nil {
-				add(bundle.Environment, *file)
-				l.placeInBundle(i, bundle)
 			}
 		case strings.HasSuffix(file.Path.Name, ".pth"):
 			pathFiles = append(pathFiles, *file)

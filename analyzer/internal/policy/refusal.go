@@ -49,6 +49,10 @@ var fileTable = []fileRule{
 		doc: "A Node.js package's prebuilt addon, where the package has none for this system.",
 	},
 	{
+		name: "module-breaks-its-tag", outcome: asError, matches: func(u unloaded) bool { return errors.As(u.err, new(*hosts.WheelTagError)) },
+		doc: "An extension module that is not for its wheel's platform, also where there is no C library to load it with.",
+	},
+	{
 		name: "wheel-for-other-system", outcome: asUnverified, matches: func(u unloaded) bool { return isForeign(u.content) && u.WheelTag.IsForOtherSystem() },
 		doc: "A library for macOS or Windows, in a wheel that is tagged for that system.",
 	},
@@ -138,6 +142,9 @@ func Refuse(request *inputs.Request, input *inputs.File, err error) *report.File
 		return nil
 	case asError:
 		f.Kind, f.Severity, f.Object = report.Unloadable, report.Error, input.Path.String()
+		if errors.As(err, new(*hosts.WheelTagError)) {
+			f.Kind = report.WheelTag
+		}
 	}
 	return &report.File{Findings: []report.Finding{f}, Refused: rules[0].outcome == refused}
 }
@@ -148,6 +155,8 @@ func adviceFor(request *inputs.Request, u unloaded) string {
 		return request.Hints.Undeclared
 	case errors.As(u.err, new(*loader.NoLibcError)) && !u.InImage(), isForeignInJar(u):
 		return request.Hints.Sysroot
+	case errors.As(u.err, new(*hosts.WheelTagError)):
+		return python.WheelAdvice
 	case errors.As(u.err, new(*hosts.NoVariantError)):
 		return "install a build of the package for this system, or build it from source"
 	case errors.As(u.err, new(*inputs.LinkError)):

@@ -25,7 +25,11 @@ func OfBundle(folder filetree.Path) *Bundle {
 	b.add(Site{Root: absolute(folder), Installed: true})
 	b.own = b.Path
 	// Since PyInstaller 6, the program is one folder up.
-	nearby := slices.Concat(filetree.Glob(absolute(folder).Dir(), "*"), filetree.Glob(folder, "*"))
+	above := folder.Dir()
+	if strings.Trim(folder.Base(), ".") == "" {
+		above = absolute(folder).Dir()
+	}
+	nearby := slices.Concat(filetree.Glob(above, "*"), filetree.Glob(folder, "*"))
 	if i := slices.IndexFunc(nearby, isBootloader); i >= 0 {
 		b.program = nearby[i]
 	}
@@ -37,6 +41,7 @@ func OfBundle(folder filetree.Path) *Bundle {
 	if b.program.IsZero() {
 		return nil
 	}
+	b.program = filetree.Path{}
 	b.Gaps = []Gap{{
 		Path: folder.Join("libpython3.so"), Message: "the application's interpreter is gone",
 		Meaning: "the libpython that PyInstaller's program opens from this folder, under a name with its version",

@@ -20,7 +20,8 @@ type Environment struct {
 	isVirtual bool
 	home      Site
 	// own are the sites that lie in the environment itself.
-	own []Site
+	own   []Site
+	files Reader
 }
 
 // A Gap is a file that an environment needs, and that is gone or is not what it should be.
@@ -84,7 +85,7 @@ func (e *Environment) addSite(folder filetree.Path) {
 		switch {
 		case p.name != "" && p.target.IsDir():
 			e.add(Site{Root: p.target, Package: p.name})
-		case p.name != "" && len(filesOf(p.target)) > 0:
+		case p.name != "" && e.files.modulesIn(p.target.Dir())[p.target.Base()].hasCode():
 			e.add(Site{Root: p.target.Dir(), Package: parentOf(p.name), only: p.target.Base()})
 		case p.isSite && p.target.IsDir():
 			e.addSite(p.target)
@@ -106,18 +107,6 @@ func siteAt(folder filetree.Path) Site {
 	return Site{Root: folder, Installed: isSiteName(folder.Base())}
 }
 
-// filesOf returns the files of a module, given its path without a suffix.
-func filesOf(stem filetree.Path) []filetree.Path {
-	entries, _ := stem.Tree.List(stem.Dir().Name)
-	var files []filetree.Path
-	for _, entry := range entries {
-		if strings.HasPrefix(entry.Name, stem.Base()+".") {
-			files = append(files, stem.Dir().Join(entry.Name))
-		}
-	}
-	return files
-}
-
 // An OuterModule is a file beyond the environment's own folders that its interpreter may import.
 type OuterModule struct {
 	Path filetree.Path
@@ -130,13 +119,12 @@ type OuterModule struct {
 // environment reaches out to. It leaves out a package that an earlier folder of the path hides.
 func (e *Environment) OuterModules() []OuterModule {
 	var modules []OuterModule
-	var r Reader
 	for i, site := range e.Path {
 		if slices.Contains(e.own, site) {
 			continue
 		}
 		isVisible := func(name string) bool {
-			hides := func(earlier Site) bool { return r.findIn(earlier, join(site.Package, name)).hasCode() }
+			hides := func(earlier Site) bool { return e.files.findIn(earlier, join(site.Package, name)).hasCode() }
 			return !slices.ContainsFunc(e.Path[:i], hides)
 		}
 		walker := filetree.Walker{

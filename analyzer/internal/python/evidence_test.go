@@ -51,6 +51,7 @@ func TestEvidence(t *testing.T) {
 		"only as a script":       {files: files{init: "if __name__ == '__main__':\n  CDLL('libgone.so.1', RTLD_GLOBAL)"}},
 		"in a wrapper":           {files: files{init: "", "p/api.py": load + "from . import _m"}, loads: "p/api.py:2"},
 		"in a wrapper's user":    {files: files{"p/api.py": load + "from . import inner", "p/inner.py": "import p._m"}, loads: "p/api.py:2"},
+		"after a lazy import":    {files: files{init: "lazy from . import _m\n" + load}, loads: "p/__init__.py:3"},
 		"in a lazy wrapper":      {files: files{"p/api.py": "def f():\n  CDLL('libgone.so.1')\n  from . import _m"}, loads: "p/api.py:2"},
 		"in a wrapper, too late": {files: files{init: "from . import _m", "p/api.py": load + "from . import _m"}},
 		"by dlopen flags":        {files: files{init: "flags = os.RTLD_GLOBAL\nsys.setdlopenflags(flags)"}, exports: "p/__init__.py:2"},

@@ -16,21 +16,27 @@ const maxFallbacks = 20
 // fallbacks returns, for each of the modules, the places that would swallow its failure: first those
 // of its own package, and among each the nearest first.
 func (s Site) fallbacks(sources []filetree.Path, modules []string, absent bool) map[string][]report.Place {
-	g := &importGraph{
-		site: s, absent: absent, unread: sources, searched: map[string]bool{},
-		catchers: map[string][]catcher{}, importers: map[string][]importer{},
-	}
-	g.read(modules)
-	// A module outside any package has a wrapper of another name, whose importers have not been read yet.
-	var wrappers []string
+	g := &importGraph{site: s, absent: absent, catchers: map[string][]catcher{}, importers: map[string][]importer{}}
+	packages := map[string]bool{}
 	for _, module := range modules {
-		for _, wrapper := range g.importers[module] {
-			if parentOf(module) == "" {
-				wrappers = append(wrappers, wrapper.module)
-			}
+		packages[TopPackage(module)] = true
+	}
+	// Within its package a failure is followed however far it goes. Any other source must name a module that fails.
+	var own, others []filetree.Path
+	for _, source := range sources {
+		if packages[TopPackage(s.ModuleName(source))] {
+			own = append(own, source)
+		} else {
+			others = append(others, source)
 		}
 	}
-	g.read(wrappers)
+	g.read(own, nil)
+	others = g.read(others, g.failingNames(modules))
+	// A module outside any package has a wrapper of another name, whose importers have not been read yet.
+	topLevel := slices.DeleteFunc(slices.Clone(modules), func(module string) bool { return parentOf(module) != "" })
+	if names := g.failingNames(topLevel); len(names) > len(topLevel) {
+		g.read(others, names)
+	}
 	places := map[string][]report.Place{}
 	for _, module := range modules {
 		if found := g.places(module); len(found) > 0 {
@@ -42,11 +48,8 @@ func (s Site) fallbacks(sources []filetree.Path, modules []string, absent bool) 
 
 // An importGraph has, for each module, the sources that swallow its failure and those that fail with it.
 type importGraph struct {
-	site   Site
-	absent bool
-	unread []filetree.Path
-	// searched holds the top-level names whose users have been read.
-	searched  map[string]bool
+	site      Site
+	absent    bool
 	catchers  map[string][]catcher
 	importers map[string][]importer
 }
@@ -61,37 +64,34 @@ type importer struct {
 	attempt
 }
 
-// read adds the sources that could import any of the modules: those in its top-level package, and those that name that.
-func (g *importGraph) read(modules []string) {
+// failingNames returns the last part of the name of each module that is known to fail with any of the modules.
+func (g *importGraph) failingNames(modules []string) (names []string) {
+	failing, _ := g.failingWith(modules, func(importer) bool { return true })
+	for _, module := range failing {
+		names = append(names, module[strings.LastIndexByte(module, '.')+1:])
+	}
+	return names
+}
+
+// read adds the sources that have any of the clues, or all if there are none, and returns the others.
+func (g *importGraph) read(sources []filetree.Path, clues []string) (unread []filetree.Path) {
 	// For a few names, looking for them is far cheaper than parsing each source.
-	const few = 16
-	tops := map[string]bool{}
-	for _, module := range modules {
-		if top := TopPackage(module); !g.searched[top] {
-			tops[top], g.searched[top] = true, true
-		}
-	}
-	if len(tops) == 0 {
-		return
-	}
-	clues := slices.Collect(maps.Keys(tops))
+	const few = 32
 	type facts struct {
 		module          string
 		caught, escapes []attempt
 	}
-	sources := g.unread
-	g.unread = nil
 	for i, f := range scan(sources, func(source filetree.Path, content []byte) *facts {
-		module := g.site.ModuleName(source)
 		isNamed := func(clue string) bool { return bytes.Contains(content, []byte(clue)) }
-		if len(clues) <= few && !tops[TopPackage(module)] && !slices.ContainsFunc(clues, isNamed) {
+		if len(clues) > 0 && len(clues) <= few && !slices.ContainsFunc(clues, isNamed) {
 			return nil
 		}
+		module := g.site.ModuleName(source)
 		caught, escapes := followFailures(parse(content, module, packageOf(source, module), false), module, g.absent)
 		return &facts{module, detach(caught), detach(escapes)}
 	}) {
 		if f == nil {
-			g.unread = append(g.unread, sources[i])
+			unread = append(unread, sources[i])
 			continue
 		}
 		for _, a := range f.caught {
@@ -101,6 +101,7 @@ func (g *importGraph) read(modules []string) {
 			g.importers[a.module] = append(g.importers[a.module], importer{f.module, a})
 		}
 	}
+	return unread
 }
 
 // detach lets go of the source that the names are cut from.
@@ -111,9 +112,12 @@ func detach(attempts []attempt) []attempt {
 	return attempts
 }
 
-// failingWith returns a module and those whose import fails through the chosen edges, the nearest first.
-func (g *importGraph) failingWith(module string, follows func(importer) bool) ([]string, map[string]bool) {
-	order, failing := []string{module}, map[string]bool{module: true}
+// failingWith returns the modules and those whose import fails through the chosen edges, the nearest first.
+func (g *importGraph) failingWith(modules []string, follows func(importer) bool) ([]string, map[string]bool) {
+	order, failing := slices.Clone(modules), map[string]bool{}
+	for _, module := range modules {
+		failing[module] = true
+	}
 	for i := 0; i < len(order); i++ {
 		for _, edge := range g.importers[order[i]] {
 			if !failing[edge.module] && follows(edge) {
@@ -126,14 +130,14 @@ func (g *importGraph) failingWith(module string, follows func(importer) bool) ([
 
 // places leaves out a source whose own import fails anyway, since no program gets past it.
 func (g *importGraph) places(module string) []report.Place {
-	_, doomed := g.failingWith(module, func(edge importer) bool { return edge.certain })
+	_, doomed := g.failingWith([]string{module}, func(edge importer) bool { return edge.certain })
 	isDoomed := func(source string) bool {
 		for source != "" && (source == module || !doomed[source]) {
 			source = parentOf(source)
 		}
 		return source != ""
 	}
-	failing, _ := g.failingWith(module, func(edge importer) bool { return edge.raises <= importError })
+	failing, _ := g.failingWith([]string{module}, func(edge importer) bool { return edge.raises <= importError })
 	var places []report.Place
 	seen := map[string]bool{}
 	for _, inOwnPackage := range []bool{true, false} {

@@ -57,6 +57,12 @@ func (r *Reader) modulesIn(folder filetree.Path) map[string]located {
 	})
 }
 
+// twinsOf returns the extension modules with a file's name and any suffix, in its folder.
+func (r *Reader) twinsOf(file filetree.Path) []filetree.Path {
+	name, _, _ := strings.Cut(file.Base(), ".")
+	return r.modulesIn(file.Dir())[name].extensions
+}
+
 // findIn looks for a module in one site. A package comes before a file of its name.
 func (r *Reader) findIn(site Site, module string) located {
 	if site.Package+site.only != "" && !isWithin(module, join(site.Package, site.only)) {

@@ -71,6 +71,9 @@ const (
 	anyException = notFoundError | importError | otherError | systemExit
 )
 
+// lazyImports is the function under which an outline keeps those of Python 3.15, which run when a name is first used.
+const lazyImports = "lazy import"
+
 const globalFlag = "RTLD_GLOBAL"
 
 // maxNesting is Python's own limit on levels of indentation and of brackets.
@@ -151,6 +154,10 @@ func (o *outliner) statement(steps []step) []step {
 		return appendChoice(o.expression(steps, tokens), o.suite(), nil)
 	case "import", "from":
 		steps = o.imports(steps, tokens)
+	case "lazy":
+		if len(tokens) > 1 && (tokens[1] == "import" || tokens[1] == "from") {
+			o.functions[lazyImports] = append(o.functions[lazyImports], o.imports(nil, tokens[1:]))
+		}
 	case "raise":
 		steps = append(steps, raiseStep(o.raised(tokens[1:])))
 	case "assert":

@@ -1,6 +1,7 @@
 package python
 
 import (
+	"bytes"
 	"encoding/csv"
 	"path"
 	"slices"
@@ -17,6 +18,7 @@ func IsRecord(file filetree.Path) bool {
 // RecordedGaps returns the extension modules that a RECORD lists, and that are there under no suffix.
 func RecordedGaps(record filetree.Path) []Gap {
 	var gaps []Gap
+	var r Reader
 	folder := record.Dir().Dir()
 	for _, name := range recordedLibraries(record) {
 		file := folder.Join(name)
@@ -26,8 +28,7 @@ func RecordedGaps(record filetree.Path) []Gap {
 			continue
 		}
 		// Packagers rename a module's suffix, and leave RECORD as it is.
-		isModule := func(other filetree.Path) bool { _, ok := ParseFileName(other); return ok && other.Exists() }
-		if slices.ContainsFunc(filesOf(file.Dir().Join(strings.TrimSuffix(file.Base(), parsed.Suffix))), isModule) {
+		if slices.ContainsFunc(r.twinsOf(file), filetree.Path.Exists) {
 			continue
 		}
 		site := siteAt(folder)
@@ -42,10 +43,7 @@ func RecordedGaps(record filetree.Path) []Gap {
 
 // recordedLibraries returns the listed files that end in .so and lie in a package, as they are installed.
 func recordedLibraries(record filetree.Path) (names []string) {
-	for _, line := range lines(readText(record)) {
-		if !strings.Contains(line, ".so") {
-			continue
-		}
+	for _, line := range linesWith(record, ".so") {
 		fields, err := csv.NewReader(strings.NewReader(line)).Read()
 		if err != nil || !strings.HasSuffix(fields[0], ".so") {
 			continue
@@ -63,4 +61,18 @@ func recordedLibraries(record filetree.Path) (names []string) {
 		}
 	}
 	return names
+}
+
+// linesWith spares splitting a file of many thousand lines, of which a few matter.
+func linesWith(file filetree.Path, text string) (found []string) {
+	_ = filetree.Guard(func() error { // The scan reports a file that cannot be read.
+		return file.Use(func(rest []byte) {
+			for at := bytes.Index(rest, []byte(text)); at >= 0; at = bytes.Index(rest, []byte(text)) {
+				var line []byte
+				line, rest, _ = bytes.Cut(rest[bytes.LastIndexByte(rest[:at], '\n')+1:], []byte("\n"))
+				found = append(found, strings.Trim(string(line), "\r\ufeff"))
+			}
+		})
+	})
+	return found
 }

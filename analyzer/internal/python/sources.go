@@ -24,7 +24,7 @@ func Sources(location filetree.Path) []filetree.Path {
 			return name != "test" && name != "tests" && name != "__pycache__" && !strings.Contains(name, ".") && !isSiteName(name)
 		},
 		Visit: func(file filetree.Path, _ bool) {
-			if strings.HasSuffix(file.Name, ".py") {
+			if strings.HasSuffix(file.Name, ".py") && file.Base() != "conftest.py" {
 				sources = append(sources, file)
 			}
 		},

@@ -114,7 +114,8 @@ func (i *Interpreter) StandardGaps() []Gap {
 }
 
 func imports(source filetree.Path, module string) (found bool) {
-	visit(parse([]byte(readText(source)), "", "", false).body, func(s step) {
+	parsed := parse([]byte(readText(source)), "", "", false)
+	visit(append(parsed.body, parsed.functions[lazyImports]), func(s step) {
 		imported, _ := s.(importStep)
 		found = found || imported.module == module
 	})

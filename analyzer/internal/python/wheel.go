@@ -1,6 +1,7 @@
 package python
 
 import (
+	"cmp"
 	"debug/elf"
 	"fmt"
 	"regexp"
@@ -18,6 +19,7 @@ type WheelTag struct {
 	// abi is such as cp311 or abi3.
 	abi       string
 	platforms []platform
+	members   Reader
 }
 
 // A platform is one of a wheel's tags for Linux.
@@ -78,9 +80,16 @@ func (w *WheelTag) OldestGlibc() (release, tag string) {
 	return release, tag
 }
 
-// Breach says how a file is not for the wheel's machine or C library, if it is not. A wheel with
-// several tags may hold a file for each.
-func (w *WheelTag) Breach(file *elffile.File) string {
+// WheelAdvice is the fix for any Breach.
+const WheelAdvice = "build the wheel on the platform that it is for, and let the build tool name it"
+
+// Breach says how a file is not for the wheel's machine, C library or interpreter, if it is not.
+func (w *WheelTag) Breach(name filetree.Path, file *elffile.File) string {
+	return cmp.Or(w.platformBreach(file), w.suffixBreach(name))
+}
+
+// platformBreach allows a wheel with several tags a file for each.
+func (w *WheelTag) platformBreach(file *elffile.File) string {
 	kind, hasLibc := loader.LibcKindOf(file)
 	var breach string
 	for _, p := range w.platforms {
@@ -97,13 +106,13 @@ func (w *WheelTag) Breach(file *elffile.File) string {
 	return breach
 }
 
-// SuffixBreach says how the wheel's interpreter would pass over an extension module, if it has no other file to open.
-func (w *WheelTag) SuffixBreach(module filetree.Path) string {
+// suffixBreach says how the wheel's interpreter would pass over an extension module, if it has no other file to open.
+func (w *WheelTag) suffixBreach(module filetree.Path) string {
 	name, _ := ParseFileName(module)
 	breach := w.excludes(name.Suffix)
-	if breach == "" || slices.ContainsFunc(filesOf(module.Dir().Join(strings.TrimSuffix(module.Base(), name.Suffix))), func(twin filetree.Path) bool {
-		name, importable := ParseFileName(twin)
-		return importable && w.excludes(name.Suffix) == ""
+	if breach == "" || slices.ContainsFunc(w.members.twinsOf(module), func(twin filetree.Path) bool {
+		name, _ := ParseFileName(twin)
+		return w.excludes(name.Suffix) == ""
 	}) {
 		return ""
 	}
