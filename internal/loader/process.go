@@ -124,6 +124,10 @@ func (p *Process) Open(plugin filetree.Path) *Process {
 		Libc: p.Libc, Program: p.Program, Host: p, system: p.system, loader: p.loader,
 		Objects: slices.Clip(p.Objects), names: maps.Clone(p.names), byFile: maps.Clone(p.byFile), firstNew: len(p.Objects),
 	}
+	if p.Host != nil {
+		// What an earlier dlopen did not find is looked for again.
+		maps.DeleteFunc(after.names, func(_ string, object *Object) bool { return object == nil })
+	}
 	file, err := p.system.Files.Open(plugin)
 	found := result{file: file, path: plugin, source: AsPlugin}
 	if err == nil {

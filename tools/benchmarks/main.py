@@ -7,12 +7,14 @@ import builds
 import cold
 import files
 import first_build
+import hosts
 import scaling
 
 SECTIONS = {
     "files": files.measure,
     "scaling": scaling.measure,
     "agreement": agreement.with_loader,
+    "hosts": hosts.measure,
     "imports": agreement.with_imports,
     "builds": builds.measure_builds,
     "analysis": builds.measure_analysis,

@@ -2,8 +2,10 @@ package hosts
 
 import (
 	"bytes"
+	"hash/maphash"
 	"slices"
 	"strings"
+	"sync"
 
 	"rules_elfcheck/internal/filetree"
 	"rules_elfcheck/internal/loader"
@@ -12,31 +14,60 @@ import (
 
 // spellings are the string literals of a host that could name a plugin.
 type spellings struct {
-	// symbols look like C names. A %s at either end of one is left out.
-	symbols map[string]bool
+	// symbols has the hashes of those that look like C names. A %s at either end of one is left out.
+	symbols map[uint64]bool
 	// paths have a slash, or end in .so.
 	paths []string
 }
 
+var seed = maphash.MakeSeed()
+
+func (s *spellings) has(symbol []byte) bool { return s.symbols[maphash.Bytes(seed, symbol)] }
+
+// The classes of a byte. A string's class is the greatest of its bytes'.
+const (
+	inName = iota
+	inPath
+	inNeither
+)
+
+var classes = sync.OnceValue(func() (classes [256]uint8) {
+	for c := range classes {
+		switch {
+		case c == '_' || c == '%' || 'a' <= c|0x20 && c|0x20 <= 'z' || '0' <= c && c <= '9':
+		case strings.ContainsRune("/.-+:", rune(c)):
+			classes[c] = inPath
+		default:
+			classes[c] = inNeither
+		}
+	}
+	return classes
+})
+
 func readSpellings(file *loader.File) *spellings {
 	const shortest, longest = 4, 200
-	found := &spellings{symbols: map[string]bool{}}
+	found, classes := &spellings{symbols: map[uint64]bool{}}, classes()
 	for data := range file.Literals() {
-		start, isName := 0, true
-		for end, c := range data {
-			switch {
-			case c == '_' || c == '%' || 'a' <= c|0x20 && c|0x20 <= 'z' || '0' <= c && c <= '9':
+		// Most of a large file's constants are tables. Looking at every fourth byte passes over them quickly.
+		for at := shortest - 1; at < len(data); at += shortest {
+			if classes[data[at]] == inNeither {
 				continue
-			case c == '/' || c == '.' || c == '-' || c == '+' || c == ':':
-				isName = false
-				continue
-			case c != 0 || end-start < shortest || end-start > longest:
-			case isName:
-				found.symbols[strings.TrimSuffix(strings.TrimPrefix(string(data[start:end]), "%s"), "%s")] = true
-			case bytes.IndexByte(data[start:end], '/') >= 0 || bytes.HasSuffix(data[start:end], []byte(".so")):
-				found.paths = append(found.paths, string(data[start:end]))
 			}
-			start, isName = end+1, true
+			start, end, class := at, at, uint8(inName)
+			for ; start > 0 && classes[data[start-1]] != inNeither; start-- {
+				class |= classes[data[start-1]]
+			}
+			for ; end < len(data) && classes[data[end]] != inNeither; end++ {
+				class |= classes[data[end]]
+			}
+			text := data[start:end]
+			switch at = end; {
+			case len(text) < shortest || len(text) > longest || end == len(data) || data[end] != 0:
+			case class == inName:
+				found.symbols[maphash.Bytes(seed, bytes.TrimSuffix(bytes.TrimPrefix(text, []byte("%s")), []byte("%s")))] = true
+			case bytes.IndexByte(text, '/') >= 0 || bytes.HasSuffix(text, []byte(".so")):
+				found.paths = append(found.paths, string(text))
+			}
 		}
 	}
 	return found
@@ -58,16 +89,16 @@ func (f *Finder) names(host *loader.File, plugin *Subject, exactly bool) bool {
 // spellsEntry looks for one of the plugin's exports: whole or, unless exactly is set, by its start or its end, as with
 // Java_ and %s_qdisc_util. An exact one must be no plain word, which any large program might hold.
 func (f *Finder) spellsEntry(host, plugin *loader.File, exactly bool) bool {
-	spelled := f.spellings.Get(host, readSpellings).symbols
+	spelled := f.spellings.Get(host, readSpellings)
 	for name := range plugin.Exports() {
 		if prefix.Any(name, "_Z", "__") || slices.Contains([]string{"_init", "_fini", "_end", "_edata", "main"}, string(name)) {
 			continue
 		}
-		if spelled[string(name)] && (!exactly || bytes.ContainsAny(name[1:], "_ABCDEFGHIJKLMNOPQRSTUVWXYZ")) {
+		if spelled.has(name) && (!exactly || bytes.ContainsAny(name[1:], "_ABCDEFGHIJKLMNOPQRSTUVWXYZ")) {
 			return true
 		}
 		for i, c := range name {
-			if c == '_' && !exactly && (spelled[string(name[:i+1])] || spelled[string(name[i:])]) {
+			if c == '_' && !exactly && (spelled.has(name[:i+1]) || spelled.has(name[i:])) {
 				return true
 			}
 		}
@@ -119,7 +150,8 @@ func (f *Finder) withRuntime(s *Subject) *Subject {
 			}
 			for _, library := range f.installed.Get(home.Join(name), findInstalled) {
 				hosted := f.placed(s, placement{library: library})
-				if hosted.Process.Faults() < s.Process.Faults() && hosted.HostLibrary != nil && callsLoader(hosted.HostLibrary) {
+				loads := hosted.HostLibrary != nil && len(hosted.Process.Host.Problems) == 0
+				if loads && hosted.Process.Faults() < s.Process.Faults() && callsLoader(hosted.HostLibrary) {
 					return hosted
 				}
 			}

@@ -117,6 +117,7 @@ func mayBeNative(name string) bool {
 	switch path.Ext(name) {
 	case ".py", ".pyc", ".pyi", ".pyx", ".pxd", ".c", ".cc", ".cpp", ".h", ".hpp", ".txt", ".json", ".html", ".gz",
 		".md", ".rst", ".csv", ".xml", ".yaml", ".js", ".css", ".png", ".svg", ".mo", ".pc", ".cmake", ".tcl",
+		".go", ".rs", ".java", ".class", ".ts", ".map", ".pm", ".pod", ".vim", ".el", ".sql", ".s", ".bc", ".yml", ".toml", ".crt", ".pem",
 		".o", ".a", ".ko", ".debug":
 		return false
 	}

@@ -229,7 +229,7 @@ func (r *importRun) describe(module imported, failed *loader.Process) (f report.
 
 // explains reports whether a library has what the problem says is lacking.
 func explains(library *loader.Object, problem loader.Problem) bool {
-	return problem.Library == library.NeededAs || problem.Reference != nil && library.Defines(problem.Reference.Name.String())
+	return problem.Library == library.NeededAs || len(problem.Undefined) > 0 && library.Defines(problem.Undefined[0].Name.String())
 }
 
 func describeLack(problem loader.Problem) string {
@@ -237,7 +237,7 @@ func describeLack(problem loader.Problem) string {
 	case loader.MissingVersion:
 		return "which lacks version " + problem.Version.Name
 	case loader.UndefinedSymbol:
-		return "which lacks " + problem.Reference.Name.String()
+		return "which lacks " + problem.Undefined[0].Name.String()
 	}
 	return "with which it does not load"
 }
