@@ -12,6 +12,8 @@ MODULE = 'bazel_dep(name = "rules_cc", version = "0.1.5")\n'
 INSTALL = """bazel_dep(name = "rules_elfcheck")
 archive_override(module_name = "rules_elfcheck", strip_prefix = "rules_elfcheck-1.2.3", urls = ["{url}"])
 """
+# tools/offline-bazel overrides these modules, and Bazel rejects that in a workspace that does not have them.
+NO_OVERRIDES = [f"--override_module={name}=" for name in ("gazelle", "package_metadata", "rules_go", "rules_shell")]
 BUILD = 'load("@rules_cc//cc:defs.bzl", "cc_test")\ncc_test(name = "small_test", srcs = ["small_test.c"])\n'
 
 
@@ -38,17 +40,16 @@ def measure() -> None:
     plain = write_workspace("first-plain", MODULE, "")
     used: list[Path] = []
 
-    def build(workspace: Path) -> None:
+    def build(workspace: Path, *flags: str) -> None:
         used.append(workspace)
-        bazel(workspace, "build", "//:small_test")
+        bazel(workspace, "build", *flags, "//:small_test")
 
     def forget() -> None:
         """Ends the server, and deletes its outputs and external repositories."""
         while used:
             bazel(used.pop(), "clean", "--expunge")
 
-    used += [checked, plain]
-    ours, theirs = pairs(lambda: build(checked), lambda: build(plain), 5, forget)
+    ours, theirs = pairs(lambda: build(checked), lambda: build(plain, *NO_OVERRIDES), 5, forget)
     forget()
     heading("Work", "With the rules", "Without", "Ratio", "Target")
     row("The first build of one small test", duration(ours), duration(theirs), ratio(ours, theirs), "1.6×")
