@@ -73,6 +73,8 @@ type Finding struct {
 	Promoted bool `json:"promoted,omitempty"`
 	// Lazy marks an undefined symbol of a program that starts, and dies when it first calls that function.
 	Lazy bool `json:"lazy,omitempty"`
+	// Searchable marks a symbol of no runtime, whose provider can be looked for among the build's own libraries.
+	Searchable bool `json:"searchable,omitempty"`
 
 	Symbol    string `json:"symbol,omitempty"`
 	Demangled string `json:"demangled,omitempty"`
@@ -94,8 +96,6 @@ type Finding struct {
 	Search    []SearchStep `json:"search,omitempty"`
 	Providers []Provider   `json:"cures,omitempty"`
 	Edits     []Edit       `json:"edits,omitempty"`
-	// Searchable marks a symbol of no runtime, whose provider can be looked for among the build's own libraries.
-	Searchable bool `json:"searchable,omitempty"`
 }
 
 // A User is an object file or library that refers to the symbol.

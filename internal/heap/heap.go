@@ -11,7 +11,7 @@ const (
 	// room is the garbage that a run may pile up beside a small heap. Most runs end before they have made that much.
 	room = 32 << 20
 	// leastPercent keeps the collector's work in proportion to a large heap.
-	leastPercent, mostPercent = 4, 800
+	leastPercent, mostPercent = 3, 800
 )
 
 // Pace collects late while little is alive, which saves time, and early once much is, which saves memory.
