@@ -123,6 +123,8 @@ func TestOnlyWhatWasSeenFixedIsStale(t *testing.T) {
 		"unreadable, but optional": {file("a", unverified), ""},
 		"unloadable":               {file("a", report.Finding{Kind: report.Unloadable, Severity: report.Error}), ""},
 		"newly missing library":    {file("a", library("libnew.so")), ""},
+		"another new error":        {file("a", report.Finding{Kind: report.PythonSuffix, Severity: report.Error}), ""},
+		"new undefined symbol":     {file("a", symbol("new")), "libknown.so libold.so old"},
 		"known missing library":    {file("a", library("libknown.so")), "libold.so"},
 		"library not read":         {file("a", unread), "libknown.so"},
 		"symbol unverified":        {file("a", trusted), "libknown.so libold.so"},

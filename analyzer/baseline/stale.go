@@ -20,8 +20,8 @@ func (b *Baseline) sightPast(names []string, f *report.Finding) sight {
 	switch {
 	case f.Kind == report.Unloadable:
 		return seesNothing
-	case f.Kind == report.MissingLibrary && f.Severity == report.Error && !b.has(names, f):
-		// It was there when the entries were recorded, and may be what needs their libraries.
+	case f.Kind != report.UnresolvedSymbol && f.Severity == report.Error && !f.Promoted && !b.has(names, f):
+		// The entries were recorded without this fault. A library that is now missing may be what needs theirs.
 		return seesNothing
 	case f.Kind == report.MissingLibrary, f.Kind == report.Unverified && f.Library != "":
 		return seesOnlyMissingLibraries

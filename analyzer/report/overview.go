@@ -184,5 +184,6 @@ func describeFirstStep(r *Report, groups []*group) string {
 	if names := g.fileNames(); len(names) > 1 {
 		where = fmt.Sprintf("what affects %d files", len(names))
 	}
-	return "Start with " + where + ": " + withAdvice(g.message(), g.finding) + "."
+	// A full stop could be pasted with a command that ends the advice.
+	return "Start with " + where + ": " + withAdvice(g.message(), g.finding)
 }

@@ -57,7 +57,7 @@ error: 9 files will not load: missing library libgone.so
   fix       ship it
 error: b will not load: missing library librare.so
   fix       ship it
-Start with what affects 9 files: missing library libgone.so; ship it.
+Start with what affects 9 files: missing library libgone.so; ship it
 checked 10 files: 10 will not load (10 errors)
 `,
 		},
@@ -88,7 +88,7 @@ checked 2 files: 2 unverified
 				File{Path: "b", Refused: true, Findings: unverified("no glibc for mips")}, File{Path: "c"}), `
 refused: 5 files (a1, a2, a3 and 2 more): no glibc for mips64
 refused: b: no glibc for mips
-Start with what affects 5 files: no glibc for mips64.
+Start with what affects 5 files: no glibc for mips64
 checked 7 files: 6 unverified
 `,
 		},
@@ -103,7 +103,7 @@ error: 2 files will not load: undefined symbol x
   host      python
   silent    b.py:2 catches this failure; the program will run without b
 Checked as loaded by python (2 files), server (1 file).
-Start with what affects 2 files: undefined symbol x.
+Start with what affects 2 files: undefined symbol x
 checked 3 files (1 extension module): 2 will not load (2 errors)
 `},
 		"each target keeps its entry": {
