@@ -25,12 +25,23 @@ func (c Client) Mapping(canonical string) (map[string]string, error) {
 	return nil, nil
 }
 
+// recordedInputs reads a repository's marker file. Bazel 8.3 and later move a repository that has a
+// checksum into their cache, and the marker with it.
+func recordedInputs(top string) []byte {
+	if marker, err := os.ReadFile(filepath.Join(filepath.Dir(top), "@"+filepath.Base(top)+".marker")); err == nil {
+		return marker
+	}
+	cached, _ := filepath.EvalSymlinks(top)
+	marker, _ := os.ReadFile(cached + ".recorded_inputs")
+	return marker
+}
+
 // SourceOf returns the workspace file that another repository's BUILD file was copied from, or "".
 // The BUILD file is of package pkg. `bazel mod show_repo` would tell the build_file, but it first
 // runs every module extension of every module, so this reads what Bazel recorded of the fetch.
 func SourceOf(buildFile, pkg, workspace string) string {
 	top := filepath.Clean(strings.TrimSuffix(filepath.Dir(buildFile), pkg))
-	marker, _ := os.ReadFile(filepath.Join(filepath.Dir(top), "@"+filepath.Base(top)+".marker"))
+	marker := recordedInputs(top)
 	copied, err := os.ReadFile(buildFile)
 	for _, line := range strings.Split(string(marker), "\n") {
 		input, _, _ := strings.Cut(line, " ")
