@@ -89,10 +89,10 @@ func noteUnfixable(builds []fix.Build, result *fix.Result) {
 		for _, r := range build.Reports {
 			for i := range r.Files {
 				file := &r.Files[i]
-				if slices.ContainsFunc(file.Findings, func(f report.Finding) bool {
-					return f.Severity == report.Error && len(f.Edits) == 0 && !(f.Searchable && result.Explained[file])
-				}) {
-					names = append(names, file.Name())
+				for j := range file.Findings {
+					if f := &file.Findings[j]; f.Severity == report.Error && len(f.Edits) == 0 && !result.Explained[f] {
+						names = append(names, file.Name())
+					}
 				}
 			}
 		}

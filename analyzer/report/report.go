@@ -73,8 +73,6 @@ type Finding struct {
 	Promoted bool `json:"promoted,omitempty"`
 	// Lazy marks an undefined symbol of a program that starts, and dies when it first calls that function.
 	Lazy bool `json:"lazy,omitempty"`
-	// Searchable marks a symbol of no runtime, whose provider can be looked for among the build's own libraries.
-	Searchable bool `json:"searchable,omitempty"`
 
 	Symbol    string `json:"symbol,omitempty"`
 	Demangled string `json:"demangled,omitempty"`
@@ -85,6 +83,8 @@ type Finding struct {
 	// Object is the loaded file that has the problem.
 	Object string `json:"object,omitempty"`
 	Family string `json:"family,omitempty"`
+	// Link is set for a symbol of no runtime. It is the target whose link one of the build's own libraries may complete.
+	Link string `json:"link,omitempty"`
 
 	// Message says what fails, Meaning what that is, Causes what the evidence shows, and Advice what to do.
 	Message string   `json:"message"`

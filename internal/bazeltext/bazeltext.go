@@ -14,7 +14,7 @@ import (
 func Hints() report.Hints { return report.Hints{Fix: fix, WayOut: wayOut} }
 
 func fix(f *report.Finding) []string {
-	if f.Searchable && len(f.Edits) == 0 {
+	if f.Link != "" && len(f.Edits) == 0 {
 		return []string{"bazel run //:gazelle  # finds the library that defines it, and adds the dep"}
 	}
 	if len(f.Edits) == 0 {

@@ -29,10 +29,10 @@ func ParseSections(content []byte) Sections {
 }
 
 type section struct {
-	name, link   uint32
-	kind         elf.SectionType
-	flags        elf.SectionFlag
-	offset, size uint64
+	name, link, info uint32
+	kind             elf.SectionType
+	flags            elf.SectionFlag
+	offset, size     uint64
 }
 
 func (s Sections) entrySize() int { return s.byClass(40, 64) }
@@ -41,7 +41,7 @@ func (s Sections) section(b []byte) section {
 	w := s.wordSize()
 	return section{
 		name: s.Uint32(b), kind: elf.SectionType(s.Uint32(b[4:])), flags: elf.SectionFlag(s.word(b[8:])),
-		offset: s.word(b[8+2*w:]), size: s.word(b[8+3*w:]), link: s.Uint32(b[8+4*w:]),
+		offset: s.word(b[8+2*w:]), size: s.word(b[8+3*w:]), link: s.Uint32(b[8+4*w:]), info: s.Uint32(b[12+4*w:]),
 	}
 }
 

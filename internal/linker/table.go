@@ -39,6 +39,8 @@ type Options struct {
 	TakesDepsWhole bool `json:",omitempty"`
 	// IsDynamic is true where Bazel links each library as a shared object of its own, as for a cc_test.
 	IsDynamic bool `json:",omitempty"`
+	// MayBindLocally is true where a flag keeps some of a shared object's symbols from being preempted.
+	MayBindLocally bool `json:",omitempty"`
 	// ExportsAll is true under -rdynamic.
 	ExportsAll bool `json:",omitempty"`
 }
@@ -69,6 +71,8 @@ type Object struct {
 	IsSystem bool `json:",omitempty"`
 	// MayBeShared marks one that goes into its library's shared object in a dynamic link.
 	MayBeShared bool `json:",omitempty"`
+	// LacksPIC marks one that cannot go into a shared object.
+	LacksPIC bool `json:",omitempty"`
 	// HasState marks one with a variable that can be written.
 	HasState bool `json:",omitempty"`
 

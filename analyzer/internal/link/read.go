@@ -36,9 +36,10 @@ type sharedFile struct {
 }
 
 // Read appends to a table the objects of the only input's LinkInputs, and the system libraries.
-func Read(finder *hosts.Finder, explainer *explain.Explainer, table *linker.Table, libraries []inputs.LinkInput) *Reading {
+// It leaves out those that are for another machine than header's, unless that is not known.
+func Read(finder *hosts.Finder, explainer *explain.Explainer, table *linker.Table, header elffile.Header, libraries []inputs.LinkInput) *Reading {
 	r := &Reading{
-		Table: table, finder: finder, explainer: explainer,
+		Table: table, finder: finder, explainer: explainer, header: header,
 		compilers: map[*linker.Object]runtimes.Compiler{}, files: map[*linker.Object]sharedFile{}, sonames: map[string]bool{},
 	}
 	input := finder.Request.Inputs[0]
@@ -56,8 +57,11 @@ func Read(finder *hosts.Finder, explainer *explain.Explainer, table *linker.Tabl
 		}
 	}
 	r.Objects = append(r.Objects, r.system...)
+	// Where the toolchain does not show its libraries, any symbol of a runtime is taken to be among them.
+	assumesSystem := finder.Request.Toolchain.AssumesLibc
 	for _, symbol := range r.used() {
-		if family, _ := runtimes.Classify(symbol); finder.Request.Allows(symbol, r.demangledIfNeeded(symbol)) {
+		family, _ := runtimes.Classify(symbol)
+		if finder.Request.Allows(symbol, r.demangledIfNeeded(symbol)) || assumesSystem && (family != "" || loader.IsLibcSymbol(symbol)) {
 			r.Supplied = append(r.Supplied, symbol)
 		} else if family.Instruments() || hosts.IsPluginAPI(symbol) {
 			r.SuppliedByHost = append(r.SuppliedByHost, symbol)
@@ -91,7 +95,11 @@ func (r *Reading) readObject(part inputs.LinkInput, name string, content []byte)
 		}
 		return
 	}
-	r.header = parsed.Header
+	if r.header.Machine == elf.EM_NONE {
+		r.header = parsed.Header
+	} else if !parsed.SameMachine(r.header) {
+		return
+	}
 	object := &linker.Object{Name: name, Owner: part.Label, IsLazy: part.Lazy && !parsed.HasDynamic, IsShared: parsed.HasDynamic}
 	r.Objects, r.compilers[object] = append(r.Objects, object), runtimes.CompilerOf(content)
 	if parsed.HasDynamic {
@@ -105,7 +113,7 @@ func (r *Reading) readObject(part inputs.LinkInput, name string, content []byte)
 		case name == "__gnu_lto_slim":
 			r.Incomplete = object.Name + " holds only GCC's intermediate code"
 		case !symbol.Defined():
-			if symbol.Binding() == elf.STB_GLOBAL && !isDefinedByLinker(name) {
+			if symbol.Binding() == elf.STB_GLOBAL && !isDefinedByLinker(name) && !strings.Contains(name, "@") {
 				object.Uses = append(object.Uses, name)
 			}
 		case symbol.Binding() == elf.STB_GLOBAL && symbol.Section != elf.SHN_COMMON && !strings.HasPrefix(name, "__x86.get_pc_thunk."):
@@ -116,6 +124,7 @@ func (r *Reading) readObject(part inputs.LinkInput, name string, content []byte)
 			object.Weak = append(object.Weak, name)
 		}
 	}
+	object.LacksPIC = sections.IsPositionDependent()
 	// Compilers make these for <iostream>, for exceptions and for instrumentation.
 	object.HasState = slices.ContainsFunc(sections.MutableVariables(), func(name string) bool {
 		return !prefix.Any(name, "_ZStL8__ioinit", "DW.ref.", "__gcov", "__prof", "__odr_asan", ".L")

@@ -26,8 +26,8 @@ type Result struct {
 	Manual []string
 	// Notes say what the search for libraries could not see.
 	Notes []string
-	// Explained holds the files that a message of the search is about.
-	Explained map[*report.File]bool
+	// Explained holds the findings that a message of the search is about.
+	Explained map[*report.Finding]bool
 
 	fixer   *fixer
 	inserts map[*report.Finding][]insertion
@@ -114,7 +114,7 @@ func (f *fixer) collect(reports []*report.Report, wanted func(*report.Finding) b
 			file := &r.Files[i]
 			for j := range file.Findings {
 				if finding := &file.Findings[j]; wanted(finding) {
-					if f.isOff(file) {
+					if f.isOff(file.Label) {
 						finding.Edits = nil
 					}
 					tasks = append(tasks, task{r.Build, file, finding})
@@ -127,8 +127,8 @@ func (f *fixer) collect(reports []*report.Report, wanted func(*report.Finding) b
 	return tasks
 }
 
-func (f *fixer) isOff(file *report.File) bool {
-	linked := labels.Parse(file.Label)
+func (f *fixer) isOff(target string) bool {
+	linked := labels.Parse(target)
 	return linked.IsMain() && f.Hints(linked.Pkg).Off
 }
 

@@ -11,23 +11,10 @@ import (
 
 // search gives their edits to the findings that one of the workspace's libraries fixes.
 func (f *fixer) search(builds []Build, result *Result) error {
-	workspace := search.Workspace{Bazel: f.client, Editor: f, Repositories: f.repositories, Targets: f.targets, Explained: map[*report.File]bool{}}
+	workspace := search.Workspace{Bazel: f.client, Editor: f, Repositories: f.repositories, Targets: f.targets}
 	for _, build := range builds {
-		var links []*search.Link
-		for _, r := range build.Reports {
-			for i := range r.Files {
-				link := &search.Link{Build: r.Build, File: &r.Files[i]}
-				for j := range link.File.Findings {
-					if finding := &link.File.Findings[j]; finding.Searchable && link.File.Label != "" && build.Searches(finding) && !f.isOff(link.File) {
-						link.Findings = append(link.Findings, finding)
-					}
-				}
-				if len(link.Findings) > 0 {
-					links = append(links, link)
-				}
-			}
-		}
-		if err := workspace.Run(links, build.Reports, build.Flags); err != nil {
+		isWanted := func(finding *report.Finding) bool { return build.Searches(finding) && !f.isOff(finding.Link) }
+		if err := workspace.Run(build.Reports, build.Flags, isWanted); err != nil {
 			return err
 		}
 	}

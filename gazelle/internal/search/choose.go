@@ -143,7 +143,7 @@ func (w *Workspace) canSee(from, dep labels.Label) bool {
 
 func (p *plan) describeAbsence() problem {
 	lines := problem{"no library that builds for this platform defines it"}
-	if p.current.IsShared && p.File.Host == "" {
+	if p.current.IsShared && p.host == "" {
 		lines = append(lines, "if the program that loads it does, name that program in `hosts` of elfcheck_config")
 	}
 	return lines

@@ -23,8 +23,8 @@ func (p *plan) checkExporters(symbol string, definers []definer) error {
 	if !p.current.IsShared {
 		return nil
 	}
-	programs := p.mayExport(symbol, definers)
-	if p.File.Host != "" {
+	programs := p.mayExport(p.label, symbol, definers)
+	if p.host != "" {
 		programs = slices.DeleteFunc(programs, func(program string) bool { return !p.isHost(program) })
 	}
 	if err := p.need(bazel.Exports, programs...); err != nil {
@@ -37,7 +37,7 @@ func (p *plan) checkExporters(symbol string, definers []definer) error {
 	switch {
 	case len(programs) == 0:
 		return nil
-	case p.File.Host != "":
+	case p.host != "":
 		return errSupplied
 	}
 	for i, program := range programs {
@@ -52,32 +52,35 @@ func (p *plan) checkExporters(symbol string, definers []definer) error {
 // isHost reports whether the config names a program as the one that loads the plan's shared object.
 func (p *plan) isHost(program string) bool {
 	l := labels.Parse(program)
-	return p.File.Host == path.Join(l.Pkg, l.Name) || !l.IsMain() && strings.HasSuffix(p.File.Host, path.Join(l.Repo, l.Pkg, l.Name))
+	return p.host == path.Join(l.Pkg, l.Name) || !l.IsMain() && strings.HasSuffix(p.host, path.Join(l.Repo, l.Pkg, l.Name))
 }
 
 // mayExport returns the programs that are linked so as to export symbols, and may have this one.
-func (p *plan) mayExport(symbol string, definers []definer) []string {
+func (p *plan) mayExport(link, symbol string, definers []definer) []string {
 	g := p.graph
-	if g.exporters == nil {
-		g.exporters = set{}
-		for name, target := range g.targets {
-			if slices.ContainsFunc(target.Linkopts, isExportFlag) {
-				maps.Copy(g.exporters, g.linksOf(name))
-			}
-		}
-	}
-	var programs []string
-	for name, target := range g.targets {
-		// The flag may also be the toolchain's, or the command line's.
-		if g.exporters[name] && g.isCXXLink(name) && !g.isSharedObject(name) || p.current.ExportsAll && target.Kind == "cc_binary" && !target.IsLinkShared {
-			programs = append(programs, name)
-		}
-	}
+	// A linker also exports what a shared object of the link uses.
+	programs := slices.DeleteFunc(slices.Concat(p.process(link), g.exporters(p.current.ExportsAll)), g.isSharedObject)
 	slices.Sort(programs)
+	programs = slices.Compact(programs)
 	own := g.rank(symbol, programs)[spellsDefinition]
 	return slices.DeleteFunc(programs, func(program string) bool {
 		return !slices.Contains(own, program) && !slices.ContainsFunc(definers, func(d definer) bool { return g.linksOf(d.label)[program] })
 	})
+}
+
+// exporters returns the links that have a flag to export symbols. With isDefault, the toolchain or
+// the command line gives it to all, and then a test is not taken for a host.
+func (g *graph) exporters(isDefault bool) []string {
+	if _, ok := g.exporting[isDefault]; !ok {
+		links := set{}
+		for name, target := range g.targets {
+			if slices.ContainsFunc(target.Linkopts, isExportFlag) || isDefault && target.Kind == "cc_binary" {
+				maps.Copy(links, g.linksOf(name))
+			}
+		}
+		g.exporting[isDefault] = slices.DeleteFunc(slices.Collect(maps.Keys(links)), func(name string) bool { return !g.isCXXLink(name) })
+	}
+	return g.exporting[isDefault]
 }
 
 func isExportFlag(flag string) bool {
@@ -99,12 +102,15 @@ func withState(objects []*linker.Object) set {
 // process returns the other linked files that are loaded together with a link's: those of its
 // dynamic_deps and, for a shared object, the programs that hold it and their shared objects.
 func (p *plan) process(link string) []string {
-	g := p.graph
-	files := reach(func(name string) []string { return g.targets[name].DynamicDeps }, link)
+	g, key := p.graph, [2]string{link, p.host}
+	if known, ok := p.processes[key]; ok {
+		return known
+	}
+	files := reach(g.dynamicDeps, link)
 	if g.isSharedObject(link) {
 		holders := reach(func(name string) []string { return g.heldBy[name] }, link)
 		for name := range g.targets {
-			holders[name] = holders[name] || link == p.label && p.File.Host != "" && p.isHost(name)
+			holders[name] = holders[name] || link == p.label && p.host != "" && p.isHost(name)
 		}
 		maps.DeleteFunc(holders, func(name string, holds bool) bool { return !holds || !g.isLink(name) })
 		for name := range reach(g.inputs, slices.Collect(maps.Keys(holders))...) {
@@ -114,7 +120,8 @@ func (p *plan) process(link string) []string {
 		}
 	}
 	delete(files, link)
-	return slices.Sorted(maps.Keys(files))
+	p.processes[key] = slices.Sorted(maps.Keys(files))
+	return p.processes[key]
 }
 
 // checkCopies says what to do in place of an edit that would put a library into a process twice.
@@ -122,7 +129,7 @@ func (p *plan) process(link string) []string {
 func (p *plan) checkCopies(link string, gains []*linker.Object, ownGains set) error {
 	g, process := p.graph, p.process(link)
 	hasState := withState(gains)
-	dynamicDeps := reach(func(name string) []string { return g.targets[name].DynamicDeps }, link)
+	dynamicDeps := reach(g.dynamicDeps, link)
 	seen := set{}
 	for _, object := range gains {
 		library := object.Owner
@@ -148,6 +155,12 @@ func (p *plan) checkCopies(link string, gains []*linker.Object, ownGains set) er
 		}
 		if len(holders) > 0 && hasState[library] {
 			return p.describeStaticCopy(link, library, holders[0])
+		}
+		// Bazel rejects a program that links a library which one of its dynamic_deps has and does not export.
+		for _, holder := range holders {
+			if reach(g.dynamicDeps, holder)[link] {
+				return problem{fmt.Sprintf("%s links %s too, so list that in the deps of %s, which then exports it", p.display(holder), p.display(library), p.display(link))}
+			}
 		}
 	}
 	return nil

@@ -98,14 +98,17 @@ func parseTarget(fields []string) (t *fakeTarget, source string) {
 		}
 	}
 	for _, o := range t.objects {
+		o.LacksPIC = t.flags["nopic"]
 		o.Owner, o.IsLazy, o.HasState = t.Label, fields[0] == "lib" && !t.flags["alwayslink"], t.flags["state"]
 	}
 	t.IsPublic, t.IsTestOnly = !t.flags["private"], t.flags["testonly"] || t.Kind == "cc_test"
 	if t.flags["rdynamic"] {
 		t.Linkopts = []string{"-rdynamic"}
 	}
-	if t.flags["linux"] {
-		t.Constraints = []string{"@@platforms//os:linux"}
+	for _, constraint := range [][2]string{{"linux", "@@platforms//os:linux"}, {"x86", "@@platforms//cpu:x86_64"}, {"gnu", "//libc:gnu"}} {
+		if t.flags[constraint[0]] {
+			t.Constraints = append(t.Constraints, constraint[1])
+		}
 	}
 	if t.flags["pasted"] {
 		source = "DEFINE(a, b)\n"
@@ -176,6 +179,9 @@ func (f *fake) Tables(targets, _ []string, groups ...bazel.Group) (*bazel.Tables
 			if group == bazel.Symbols && t.Kind == "cc_library" {
 				table = &linker.Table{Label: t.Label, Objects: t.objects}
 			}
+			if group == bazel.Exports && !t.flags["rdynamic"] {
+				table = &linker.Table{Label: t.Label}
+			}
 			for _, object := range table.Objects {
 				f.read[object.Owner] = true
 			}
@@ -214,29 +220,21 @@ func (f *fake) run(t *testing.T) (edits []string, said string) {
 			file, table := report.File{Label: name}, f.closure(name)
 			for symbol := range linker.Resolve(table.Objects, f.gold).Undefined {
 				if !target.flags["hosted"] {
-					file.Findings = append(file.Findings, report.Finding{Symbol: symbol, Severity: report.Error, Baselined: symbol == "old"})
+					file.Findings = append(file.Findings, report.Finding{Link: name, Symbol: symbol, Severity: report.Error, Baselined: symbol == "old"})
 				}
 			}
 			all.Files = append(all.Files, file)
 		}
 	}
-	var links []*Link
-	for i := range all.Files {
-		link := &Link{Build: all.Build, File: &all.Files[i]}
-		for j := range link.File.Findings {
-			link.Findings = append(link.Findings, &link.File.Findings[j])
-		}
-		if len(link.Findings) > 0 {
-			links = append(links, link)
-		}
-	}
-	w := Workspace{Bazel: f, Editor: f, Targets: map[string]bazel.Target{}, Explained: map[*report.File]bool{}}
-	w.Repositories = &labels.Repositories{Mapping: func(string) (map[string]string, error) { return map[string]string{"z": "zlib", "fork": "fork"}, nil }}
-	if err := w.Run(links, []*report.Report{all}, nil); err != nil {
+	w := Workspace{Bazel: f, Editor: f, Targets: map[string]bazel.Target{}}
+	w.Repositories = &labels.Repositories{Mapping: func(string) (map[string]string, error) {
+		return map[string]string{"z": "zlib", "fork": "fork", "platforms": "platforms"}, nil
+	}}
+	if err := w.Run([]*report.Report{all}, nil, func(*report.Finding) bool { return true }); err != nil {
 		t.Fatal(err)
 	}
-	for _, link := range links {
-		for _, finding := range link.Findings {
+	for _, file := range all.Files {
+		for _, finding := range file.Findings {
 			for _, edit := range finding.Edits {
 				edits = append(edits, strings.TrimSpace(strings.Join([]string{edit.Sites[0].Target, edit.Dep, edit.Symbol, edit.Condition}, " ")))
 			}

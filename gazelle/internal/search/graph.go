@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"rules_elfcheck/analyzer/report"
 	"rules_elfcheck/gazelle/internal/bazel"
 	"rules_elfcheck/gazelle/internal/labels"
 	"rules_elfcheck/internal/words"
@@ -26,7 +27,7 @@ type graph struct {
 	linkedInto, heldBy map[string][]string
 	calls              map[place][]string
 	dependents         map[string]set
-	exporters          set
+	exporting          map[bool][]string
 	sources            *sourceIndex
 }
 
@@ -52,13 +53,15 @@ func (w *Workspace) query(expression string) []string {
 }
 
 // loadGraph follows only the deps of C++ targets, since to follow a label is to fetch its repository.
+// From a depth of 20 on, Bazel would load the implicit deps too.
 func (w *Workspace) loadGraph(links []string) {
 	if w.graph == nil {
+		w.Explained = map[*report.Finding]bool{}
 		w.graph, w.visible = &graph{targets: w.Targets, used: set{}, queried: map[string][]string{}, sources: newSourceIndex()}, map[[2]string]bool{}
 	} else if !slices.ContainsFunc(links, func(link string) bool { return !w.graph.used[link] }) {
 		return
 	}
-	const expression = `let all = //... in $all + deps(kind('^cc_.* rule$', $all) + %s) + deps(kind('^alias rule$', $all), 1)`
+	const expression = `let all = //... in $all + deps(kind('^cc_.* rule$', $all) + %s, 19) + deps(kind('^alias rule$', $all), 1)`
 	for _, name := range w.query(fmt.Sprintf(expression, bazel.Set(links))) {
 		w.graph.used[name] = true
 	}
@@ -82,7 +85,7 @@ func (w *Workspace) matching(patterns []string) []string {
 
 func (g *graph) derive() {
 	g.generators, g.linkedInto, g.heldBy, g.calls = map[string]string{}, map[string][]string{}, map[string][]string{}, map[place][]string{}
-	g.dependents, g.exporters = map[string]set{}, nil
+	g.dependents, g.exporting = map[string]set{}, map[bool][]string{}
 	names := slices.Sorted(maps.Keys(g.targets))
 	for _, name := range names {
 		for _, output := range g.targets[name].Outputs {
@@ -125,6 +128,8 @@ func (g *graph) linkDeps(name string) []string {
 	}
 	return slices.DeleteFunc(slices.Clone(deps), g.isLink)
 }
+
+func (g *graph) dynamicDeps(name string) []string { return g.targets[name].DynamicDeps }
 
 func (g *graph) isLink(name string) bool {
 	kind := g.targets[name].Kind

@@ -119,7 +119,7 @@ func (l *link) asLinked(o *linker.Object, isDirectDep bool) *linker.Object {
 	if !isShared && !(l.TakesDepsWhole && isDirectDep && o.IsLazy) {
 		return o
 	}
-	return &linker.Object{Name: o.Name, Owner: o.Owner, IsShared: isShared, HasState: o.HasState, Strong: o.Strong, Weak: o.Weak, Uses: o.Uses}
+	return &linker.Object{Name: o.Name, Owner: o.Owner, IsShared: isShared, HasState: o.HasState, LacksPIC: o.LacksPIC, Strong: o.Strong, Weak: o.Weak, Uses: o.Uses}
 }
 
 // gains returns the objects that are part of the link only since an earlier state of it.

@@ -28,7 +28,7 @@ func (p *plan) checkOtherLinks(symbol, site string, c choice, definers []definer
 				return refuse("%s links it too, and gets the symbol from %s", p.display(other), p.display(d.label))
 			}
 		}
-		if p.links[other] != nil {
+		if p.jobs[other] != nil {
 			if chosen := p.chosenIn(other, symbol); chosen != "" && p.follow(chosen) != c.library {
 				return refuse("%s links it too, and its folder chooses %s", p.display(other), p.display(chosen))
 			}
@@ -90,13 +90,13 @@ func (p *plan) findConflict(key conflictKey, name string, own *link) string {
 	}
 	// A shared object may leave the symbol to its host, and only its check can tell that it does not.
 	loads, isChecked := p.linked[key.link]
-	if before.Undefined[key.symbol] == nil && p.links[key.link] == nil || before.IsShared && (loads || !isChecked) && p.links[key.link] == nil {
+	if before.Undefined[key.symbol] == nil && p.jobs[key.link] == nil || before.IsShared && (loads || !isChecked) && p.jobs[key.link] == nil {
 		return "works without the code that it would gain from " + p.display(gains[0].Owner)
 	}
 	if before.IsShared && p.checkCopies(key.link, gains, withState(own.gains(p.original))) != nil {
 		return "would get a second copy of a library that its process has"
 	}
-	if before.IsShared && p.links[key.link] != nil && p.links[key.link].File.Host == "" && len(p.mayExport(key.symbol, []definer{{label: key.library}})) > 0 {
+	if before.IsShared && p.jobs[key.link] != nil && p.jobs[key.link].host == "" && len(p.mayExport(key.link, key.symbol, []definer{{label: key.library}})) > 0 {
 		return "may be meant to get the symbol from the program that loads it"
 	}
 	return ""

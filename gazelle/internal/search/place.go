@@ -5,9 +5,11 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"rules_elfcheck/analyzer/report"
 	"rules_elfcheck/gazelle/internal/bazel"
+	"rules_elfcheck/gazelle/internal/labels"
 	"rules_elfcheck/internal/linker"
 )
 
@@ -88,6 +90,12 @@ func (p *plan) checkOwnLink(n need, c choice, next *link) error {
 		return refuse("GNU ld and gold would pass it before they reach %s, which needs it; set alwayslink = True on %s, or link with lld",
 			p.display(n.owner), p.display(c.library))
 	}
+	for _, object := range next.gains(p.current) {
+		if object.LacksPIC && next.IsShared && !next.MayBindLocally {
+			return problem{fmt.Sprintf("%s defines it, but %s in %s cannot go into a shared object: compile it with -fPIC",
+				p.display(c.name), object.Name, p.display(object.Owner))}
+		}
+	}
 	// The same COMDAT definitions may look like duplicates in a link that works.
 	for _, d := range next.Duplicates {
 		if !slices.ContainsFunc(p.current.Duplicates, func(old linker.Duplicate) bool { return old.Symbol == d.Symbol }) {
@@ -110,12 +118,12 @@ func (p *plan) checkOwnLink(n need, c choice, next *link) error {
 // limitToPlatform keeps the dep from the platforms that cannot build the library, and from the
 // configurations in which the link has another definer.
 func (p *plan) limitToPlatform(edit *report.Edit, symbol, site string, c choice, definers []definer) error {
-	isLimited := false
+	constraints := set{}
 	for _, node := range p.built[bazel.Closures][c.library].Nodes {
-		if _, isLinked := p.current.nodes[node.Label]; !isLinked {
-			isLimited = isLimited || slices.ContainsFunc(p.Targets[node.Label].Constraints, func(constraint string) bool {
-				return !slices.Contains(p.Targets[site].Constraints, constraint)
-			})
+		for _, constraint := range p.Targets[node.Label].Constraints {
+			if _, isLinked := p.current.nodes[node.Label]; !isLinked && !slices.Contains(p.Targets[site].Constraints, constraint) {
+				constraints[constraint] = true
+			}
 		}
 	}
 	isInOtherBranch := func(library string) bool {
@@ -129,16 +137,30 @@ func (p *plan) limitToPlatform(edit *report.Edit, symbol, site string, c choice,
 		}
 	}
 	// A library for another platform has no table, so only its sources show that it may define the symbol.
-	for _, library := range p.graph.rank(symbol, p.withoutTables())[spellsDefinition] {
-		isLimited = isLimited || isInOtherBranch(library)
+	if len(constraints) == 0 && !slices.ContainsFunc(p.graph.rank(symbol, p.withoutTables())[spellsDefinition], isInOtherBranch) {
+		return nil
 	}
-	if isLimited && p.Build.Condition == "" {
+	if edit.Condition = p.conditionFor(slices.Collect(maps.Keys(constraints)), labels.Parse(site)); edit.Condition == "" {
 		return problem{p.display(c.name) + " defines it, but is not for every platform, so it needs a select() of your own"}
 	}
-	if isLimited {
-		edit.Condition = p.Build.Condition
-	}
 	return nil
+}
+
+// conditionFor returns a label for select() that holds here, and only where the constraints do, or "".
+func (p *plan) conditionFor(constraints []string, site labels.Label) string {
+	isStandard := func(constraint string) bool {
+		return strings.TrimRight(labels.Parse(constraint).Repo, "~+") == "platforms"
+	}
+	if len(constraints) == 1 {
+		only := labels.Parse(constraints[0])
+		if _, isKnown := p.Repositories.Spell(only, site); isKnown && (only.Name == "linux" || !isStandard(constraints[0]) && p.canSee(site, only)) {
+			return p.display(constraints[0])
+		}
+	}
+	if slices.ContainsFunc(constraints, func(constraint string) bool { return !isStandard(constraint) }) {
+		return ""
+	}
+	return p.build.Condition
 }
 
 func (t *tables) withoutTables() []string {
@@ -158,5 +180,5 @@ func (p *plan) checkEditable(edit *report.Edit, target string) error {
 		}
 	}
 	edit.Sites = []report.Site{site}
-	return p.Editor.CheckSite(*edit, p.Build)
+	return p.Editor.CheckSite(*edit, p.build)
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"path"
 	"slices"
 
 	"rules_elfcheck/analyzer/report"
@@ -31,7 +30,8 @@ type step struct {
 // A plan is the deps that one link needs.
 type plan struct {
 	*search
-	*Link
+	*job
+	// findings are those of the job that this plan is for.
 	findings []*report.Finding
 	// wanted holds the symbols of the findings.
 	wanted            set
@@ -42,8 +42,8 @@ type plan struct {
 }
 
 // solve adds deps until nothing is undefined that was not so before, without a finding.
-func (s *search) solve(target *Link, findings []*report.Finding) (*plan, error) {
-	p := &plan{search: s, Link: target, findings: findings, wanted: set{}, outcomes: map[need]error{}}
+func (s *search) solve(j *job, findings []*report.Finding) (*plan, error) {
+	p := &plan{search: s, job: j, findings: findings, wanted: set{}, outcomes: map[need]error{}}
 	for _, f := range findings {
 		p.wanted[f.Symbol] = true
 	}
@@ -99,9 +99,9 @@ func (p *plan) needs() []need {
 // isFixedElsewhere reports whether a referrer is a shared object that lacks the symbol in its own link.
 func (p *plan) isFixedElsewhere(symbol string, referrer *linker.Object) bool {
 	if referrer.IsShared {
-		for _, other := range p.links {
-			if other != p.Link && path.Base(other.File.Path) == referrer.Name &&
-				slices.ContainsFunc(other.Findings, func(f *report.Finding) bool { return f.Symbol == symbol }) {
+		for _, other := range p.jobs {
+			if other != p.job && other.output == referrer.Name &&
+				slices.ContainsFunc(other.findings, func(f *report.Finding) bool { return f.Symbol == symbol }) {
 				return true
 			}
 		}
@@ -113,6 +113,9 @@ func (p *plan) isFixedElsewhere(symbol string, referrer *linker.Object) bool {
 func (p *plan) serve(n need) error {
 	if runtimes := p.current.runtimesFor(n.symbol); runtimes != nil && !p.wanted[n.symbol] {
 		return p.addRuntimes(n, runtimes)
+	}
+	if n.owner != p.label && p.graph.isSharedObject(n.owner) {
+		return problem{p.display(n.owner) + " needs it, so run Gazelle on the folder of that target too"}
 	}
 	sites := []string{p.label}
 	ownChoice, chosen := p.chosenIn(n.owner, n.symbol), p.chosenIn(p.label, n.symbol)
@@ -149,7 +152,7 @@ func (p *plan) addRuntimes(n need, runtimes []linker.Runtime) error {
 		edit, reasons := report.Edit{Dep: runtime.Dep, Symbol: shortName(runtime.Symbol)}, problem{}
 		// One of the workspace's own may be a bare archive, which must follow its referrer.
 		sites := []string{n.owner, p.label}
-		if slices.Contains(p.Build.Runtimes, runtime.Dep) && p.current.OrderMatters {
+		if slices.Contains(p.build.Runtimes, runtime.Dep) && p.current.OrderMatters {
 			sites = sites[:1]
 		}
 		placed := slices.ContainsFunc(sites, func(site string) bool {

@@ -6,8 +6,10 @@
 package search
 
 import (
+	"cmp"
 	"errors"
 	"maps"
+	"path"
 	"slices"
 
 	"rules_elfcheck/analyzer/report"
@@ -44,8 +46,8 @@ type Workspace struct {
 	Targets map[string]bazel.Target
 	// Manual has one message for each problem that is left to the user. Notes only inform.
 	Manual, Notes []string
-	// Explained gets the files that those messages are about.
-	Explained map[*report.File]bool
+	// Explained gets the findings that those messages are about.
+	Explained map[*report.Finding]bool
 
 	graph   *graph
 	visible map[[2]string]bool
@@ -53,20 +55,20 @@ type Workspace struct {
 	err error
 }
 
-// A Link is a linked target, and the findings of its check that a library may fix.
-type Link struct {
-	Build    *report.Build
-	File     *report.File
-	Findings []*report.Finding
-
+// A job is a linked target, and the findings that a library in its link may fix.
+type job struct {
 	label string
+	build *report.Build
+	// output is the name of the linked file, and host the path of the program that it was checked in, if any.
+	output, host string
+	findings     []*report.Finding
 }
 
 // A search is that of one configuration.
 type search struct {
 	*Workspace
 	*tables
-	links map[string]*Link
+	jobs map[string]*job
 	// linked holds the targets whose files the first build linked, and whether they load.
 	linked map[string]bool
 	// planned holds the deps of the finished plans, and gained the libraries with state that they add to each link.
@@ -78,43 +80,34 @@ type search struct {
 	candidatesOf map[stageKey][]string
 	definersOf   map[stageKey][]definer
 	conflicts    map[conflictKey]string
+	processes    map[[2]string][]string
 	unedited     map[*linker.Table]*link
 }
 
-// Run gives the findings their edits, where all that a link lacks can be fixed. The reports are
-// those of the whole build, which had the flags.
-func (w *Workspace) Run(links []*Link, reports []*report.Report, flags []string) error {
-	if len(links) == 0 {
-		return nil
-	}
+// Run gives the wanted findings their edits, where all that a link lacks can be fixed. The reports
+// are those of one build, which had the flags.
+func (w *Workspace) Run(reports []*report.Report, flags []string, isWanted func(*report.Finding) bool) error {
 	s := &search{
-		Workspace: w, tables: newTables(flags), links: map[string]*Link{}, linked: map[string]bool{}, planned: map[string][]string{},
+		Workspace: w, tables: newTables(flags), jobs: map[string]*job{}, linked: map[string]bool{}, planned: map[string][]string{},
 		gained: map[string][]string{}, definersOf: map[stageKey][]definer{}, conflicts: map[conflictKey]string{},
-		scopes: map[string][]string{}, candidatesOf: map[stageKey][]string{}, unedited: map[*linker.Table]*link{},
-	}
-	for _, link := range links {
-		link.label = w.Repositories.Resolve(link.File.Label, labels.Label{}).String()
-		if first := s.links[link.label]; first != nil {
-			first.Findings = append(first.Findings, link.Findings...)
-		} else {
-			s.links[link.label] = link
-		}
+		scopes: map[string][]string{}, candidatesOf: map[stageKey][]string{}, processes: map[[2]string][]string{}, unedited: map[*linker.Table]*link{},
 	}
 	for _, r := range reports {
-		for _, file := range r.Files {
-			if file.Label != "" && labels.Parse(file.Label).IsMain() {
-				s.linked[labels.Normal(file.Label)] = !file.Fails()
-			}
+		for i := range r.Files {
+			s.addJobs(r.Build, &r.Files[i], isWanted)
 		}
 	}
-	pending := slices.Sorted(maps.Keys(s.links))
+	pending := slices.Sorted(maps.Keys(s.jobs))
+	if len(pending) == 0 {
+		return nil
+	}
 	w.loadGraph(pending)
 	s.prefetch(pending)
 	var left []leftover
 	for len(pending) > 0 && w.err == nil {
 		s.fetch()
 		pending = slices.DeleteFunc(pending, func(label string) bool {
-			problems, err := s.fix(s.links[label])
+			problems, err := s.fix(s.jobs[label])
 			left = append(left, problems...)
 			return !errors.Is(err, errPending)
 		})
@@ -123,22 +116,47 @@ func (w *Workspace) Run(links []*Link, reports []*report.Report, flags []string)
 	return errors.Join(w.err, w.Repositories.Err)
 }
 
+// addJobs gives a finding in a shared object that the file links to that one's own link.
+func (s *search) addJobs(build *report.Build, file *report.File, isWanted func(*report.Finding) bool) {
+	if name := labels.Parse(file.Label); file.Label != "" && name.IsMain() {
+		s.linked[name.String()] = !file.Fails()
+	}
+	for i := range file.Findings {
+		f := &file.Findings[i]
+		if f.Link == "" || !isWanted(f) {
+			continue
+		}
+		label := s.Repositories.Resolve(f.Link, labels.Label{}).String()
+		if s.jobs[label] == nil {
+			s.jobs[label] = &job{label: label, build: build, output: path.Base(f.Object)}
+		}
+		j := s.jobs[label]
+		if j.findings = append(j.findings, f); f.Link == file.Label {
+			j.output, j.host = path.Base(file.Path), cmp.Or(j.host, file.Host)
+		}
+	}
+}
+
 // fix prefers a plan for all of a link's findings. Those of the baseline do not hold up the others.
-func (s *search) fix(link *Link) ([]leftover, error) {
-	p, err := s.solve(link, link.Findings)
+func (s *search) fix(j *job) ([]leftover, error) {
+	p, err := s.solve(j, j.findings)
 	if err != nil {
 		return nil, err
 	}
 	left := p.leftovers()
-	fresh := slices.DeleteFunc(slices.Clone(link.Findings), func(f *report.Finding) bool { return f.Baselined })
-	if len(left) > 0 && len(fresh) > 0 && len(fresh) < len(link.Findings) {
-		if p, err = s.solve(link, fresh); err != nil {
+	fresh := slices.DeleteFunc(slices.Clone(j.findings), func(f *report.Finding) bool { return f.Baselined })
+	if len(left) > 0 && len(fresh) > 0 && len(fresh) < len(j.findings) {
+		if p, err = s.solve(j, fresh); err != nil {
 			return nil, err
 		}
 		left = p.leftovers()
 	}
-	if s.Explained[link.File] = len(left) > 0; len(left) == 0 {
+	if len(left) == 0 {
 		p.commit()
+		return nil, nil
+	}
+	for _, f := range j.findings {
+		s.Explained[f] = true
 	}
 	return left, nil
 }

@@ -56,13 +56,13 @@ func (s *search) prefetch(links []string) {
 	_ = s.need(bazel.Symbols, links...)
 	neighbours := set{}
 	for _, label := range links {
-		for _, f := range s.links[label].Findings {
+		for _, f := range s.jobs[label].findings {
 			s.graph.sources.expect(f.Symbol)
 		}
 	}
 	for _, label := range links {
 		patterns := s.hintsOf(label).Providers
-		for _, f := range s.links[label].Findings {
+		for _, f := range s.jobs[label].findings {
 			_ = s.need(bazel.Symbols, s.candidates(stageKey{f.Symbol, patterns, 0})...)
 			for _, user := range f.Users {
 				if len(neighbours) <= few {
@@ -82,12 +82,12 @@ func (s *search) prefetch(links []string) {
 func (s *search) fetch() {
 	symbols, closures := slices.Sorted(maps.Keys(s.wanted[bazel.Symbols])), slices.Sorted(maps.Keys(s.wanted[bazel.Closures]))
 	if s.areCheapToClose(symbols) {
-		s.build(slices.Concat(symbols, closures), bazel.Symbols, bazel.Closures)
+		s.buildTables(slices.Concat(symbols, closures), bazel.Symbols, bazel.Closures)
 	} else {
-		s.build(symbols, bazel.Symbols)
-		s.build(closures, bazel.Closures)
+		s.buildTables(symbols, bazel.Symbols)
+		s.buildTables(closures, bazel.Closures)
 	}
-	s.build(slices.Sorted(maps.Keys(s.wanted[bazel.Exports])), bazel.Exports)
+	s.buildTables(slices.Sorted(maps.Keys(s.wanted[bazel.Exports])), bazel.Exports)
 	for _, wanted := range s.wanted {
 		clear(wanted)
 	}
@@ -105,7 +105,7 @@ func (s *search) areCheapToClose(targets []string) bool {
 	return len(libraries) <= few && more <= few
 }
 
-func (s *search) build(targets []string, groups ...bazel.Group) *bazel.Tables {
+func (s *search) buildTables(targets []string, groups ...bazel.Group) *bazel.Tables {
 	if len(targets) == 0 || s.err != nil {
 		return &bazel.Tables{}
 	}
@@ -156,7 +156,7 @@ func (s *search) follow(name string) string {
 	}
 	if _, ok := s.actual[name]; !ok {
 		s.actual[name] = ""
-		for actual := range s.build([]string{name}, bazel.Closures).Of[bazel.Closures] {
+		for actual := range s.buildTables([]string{name}, bazel.Closures).Of[bazel.Closures] {
 			s.actual[name] = actual
 		}
 	}

@@ -50,7 +50,9 @@ func (p *Planner) Label(file *report.File) {
 		if p.Link != nil && len(f.Providers) > 0 && !runtimes.Family(f.Family).Instruments() {
 			p.addEdits(f, isOwn)
 		}
-		f.Searchable = p.Link != nil && isSearchable(file, f)
+		if p.Link != nil && isSearchable(file, f) {
+			f.Link = p.Link.Label
+		}
 		for j := range f.Users {
 			f.Users[j].Label = p.apparent(f.Users[j].Label)
 		}

@@ -78,6 +78,7 @@ func (c command) options() linker.Options {
 	name := strings.TrimPrefix(path.Base(linkers[len(linkers)-1]), "ld.")
 	return linker.Options{
 		IsShared: c.has("-shared"), OrderMatters: !prefix.Any(name, "lld", "mold"), ExportsAll: c.has("-rdynamic", "-export-dynamic", "-E"),
+		MayBindLocally: c.has("-Bsymbolic") || len(c.values("-version-script"))+len(c.values("-exclude-libs")) > 0,
 	}
 }
 

@@ -29,7 +29,7 @@ func Library(set params.Set) error {
 	}
 	request, table := env.Request(), newTable(set)
 	request.Inputs = []analyzer.Input{{LinkInputs: parts}}
-	analyzer.ReadLink(request, table, libraries, func(reading *analyzer.LinkReading) {
+	analyzer.ReadLink(request, table, env.Toolchain.Libc, libraries, func(reading *analyzer.LinkReading) {
 		for _, object := range table.Objects {
 			// A prebuilt shared object names its own libraries, and the check of a link follows those.
 			if object.MayBeShared = mayBeShared[object.Owner] && !object.IsSystem; object.IsShared {

@@ -7,6 +7,7 @@ import (
 
 	"rules_elfcheck/analyzer"
 	"rules_elfcheck/analyzer/report"
+	"rules_elfcheck/internal/elffile"
 	"rules_elfcheck/internal/linker"
 	"rules_elfcheck/rules/private/action/environment"
 	"rules_elfcheck/rules/private/action/params"
@@ -24,6 +25,8 @@ func Link(set params.Set) error {
 	table := newTable(set)
 	table.Options = command.options()
 	table.TakesDepsWhole, table.IsDynamic = link.IsSharedLibrary, set.Has("dynamic")
+	// The toolchains that hide their C library are built on Clang, and use lld without a flag.
+	table.OrderMatters = table.OrderMatters && !env.Toolchain.LibcIsAssumed
 	if command.callsMain() {
 		table.Objects = []*linker.Object{{Name: "the start-up code", Owner: table.Label, Uses: []string{"main"}}}
 	}
@@ -38,9 +41,9 @@ func Link(set params.Set) error {
 	}
 	request, result := env.Request(), &report.Report{}
 	request.Inputs = []analyzer.Input{{Path: params.OnDisk(set.Text("linked")), LinkInputs: parts}}
-	analyzer.ReadLink(request, table, libraries, func(reading *analyzer.LinkReading) {
+	analyzer.ReadLink(request, table, elffile.Header{}, libraries, func(reading *analyzer.LinkReading) {
 		command.redirect(table)
-		if lineErr != nil {
+		if lineErr != nil && !env.Toolchain.LibcIsAssumed {
 			table.Incomplete = lineErr.Error()
 		} else if !link.IsExempt() {
 			result.Files = append(result.Files, reading.Check())
