@@ -58,7 +58,8 @@ func TestScenarios(t *testing.T) {
 		}
 	}
 	t.Cleanup(func() { _ = harness.Shell(workspace, "bazel shutdown") })
-	testscript.Run(t, testscript.Params{Dir: "scenarios", Setup: setUp, Cmds: commands, UpdateScripts: os.Getenv("UPDATE") != ""})
+	files, _ := filepath.Glob("scenarios/*.txtar")
+	testscript.Run(t, testscript.Params{Files: append(files, randomScenarios(t)...), Setup: setUp, Cmds: commands, UpdateScripts: os.Getenv("UPDATE") != ""})
 }
 
 func bazel(ts *testscript.TestScript, negate bool, arguments []string) {

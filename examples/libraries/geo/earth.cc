@@ -1,0 +1,3 @@
+#include "geo/geo.h"
+
+const long geo::kKmPerDegree = 111;

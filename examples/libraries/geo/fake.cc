@@ -1,0 +1,3 @@
+#include "geo/geo.h"
+
+long geo::distance(long) { return 0; }

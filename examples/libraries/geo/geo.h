@@ -1,0 +1,4 @@
+namespace geo {
+extern const long kKmPerDegree;
+long distance(long degrees);
+}  // namespace geo

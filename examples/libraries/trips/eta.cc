@@ -1,0 +1,3 @@
+#include "geo/geo.h"
+
+extern "C" long hours(long degrees) { return geo::distance(degrees) / 74; }
