@@ -9,6 +9,7 @@ import files
 import first_build
 import hosts
 import scaling
+import search
 
 SECTIONS = {
     "files": files.measure,
@@ -19,6 +20,7 @@ SECTIONS = {
     "builds": builds.measure_builds,
     "analysis": builds.measure_analysis,
     "gazelle": builds.measure_gazelle,
+    "search": search.measure,
     "first": first_build.measure,
     "cold": cold.measure,
 }
