@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"slices"
 
+	"rules_elfcheck/analyzer/internal/python"
 	"rules_elfcheck/internal/loader"
 	"rules_elfcheck/internal/prefix"
 )
@@ -24,7 +25,7 @@ func isRegistration(name []byte) bool {
 func isRuntime(process *loader.Process, object *loader.Object, name []byte) bool {
 	return object.File == process.Libc.File || loader.IsGlibcPart(object.SOName) ||
 		prefix.Any(object.SOName, "libstdc++", "libc++", "libgcc_s", "libunwind", "libitm", "libcudart", "libamdhip", "libasan", "libclang_rt") ||
-		prefix.Any(name, "Py", "_Py", "__asan_", "_ITM_")
+		prefix.Any(name, python.APIPrefixes...) || prefix.Any(name, "__asan_", "_ITM_")
 }
 
 // registries returns the objects that an object's constructors may register with.

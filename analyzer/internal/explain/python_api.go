@@ -42,7 +42,7 @@ func (x *explanation) otherInterpreters() []*loader.Object {
 	var cores []*loader.Object
 	for _, program := range x.Interpreter.Siblings() {
 		if process, err := x.finder.Start(x.Root, program); err == nil {
-			if core, _ := process.Lookup(process.Objects, loader.Named("PyModuleDef_Init")); core != nil {
+			if core := python.CoreOf(process); core != nil {
 				cores = append(cores, process.Program, &loader.Object{File: core.File, Path: program})
 			}
 		}

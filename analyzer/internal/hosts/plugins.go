@@ -23,10 +23,7 @@ type PluginKind struct {
 
 // The kinds of plugin whose API is known by name.
 var (
-	Python = &PluginKind{
-		API: "Python's C API", apiPrefixes: []string{"Py", "_Py"},
-		entryPrefixes: []string{"PyInit_", "PyInitU_", "PyModExport_", "PyModExportU_"},
-	}
+	Python = &PluginKind{API: "Python's C API", apiPrefixes: python.APIPrefixes, entryPrefixes: python.EntryPrefixes}
 	// PythonLibrary is for a library that calls the C API and is no module, such as nanobind's shared runtime.
 	PythonLibrary = &PluginKind{API: Python.API, apiPrefixes: Python.apiPrefixes}
 	Java          = &PluginKind{
@@ -94,7 +91,7 @@ func (k *PluginKind) hasLoaded(dependency elffile.Dependency) bool {
 func callsInterpreter(process *loader.Process) (calls bool) {
 	for _, problem := range process.Problems {
 		for _, reference := range problem.Undefined {
-			if prefix.Any(reference.Name.Text, "Py_Initialize", "Py_BytesMain", "Py_Main") {
+			if python.StartsInterpreter(reference.Name.Text) {
 				return false
 			}
 			calls = calls || Python.IsNamedBy(*reference)

@@ -176,7 +176,7 @@ func mayHaveLedToCode(name string) bool {
 // isAlias reports whether a symlink is another name for a file of the same folder, such as
 // libz.so for libz.so.1.2. It has the same $ORIGIN, and so the same fate. To Python, its name counts.
 func isAlias(link filetree.Path, target string) bool {
-	if name, ok := python.ParseFileName(link); ok && (name.IsTagged() || !strings.HasPrefix(name.Module, "lib")) {
+	if name, ok := python.ParseFileName(link); ok && !name.MayBeLibrary() {
 		return false
 	}
 	return !strings.Contains(target, "/") && mayBeNative(target)

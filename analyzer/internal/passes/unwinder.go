@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"rules_elfcheck/analyzer/internal/finding"
+	"rules_elfcheck/analyzer/internal/python"
 	"rules_elfcheck/analyzer/report"
 	"rules_elfcheck/internal/loader"
 )
@@ -39,8 +40,7 @@ func checkUnwinder(p *pass) {
 }
 
 func threadExitOf(file *loader.File) string {
-	// From 3.11, which has Py_Version, CPython's threads end by returning. Only its shutdown may still make the call.
-	if loader.IsGlibcPart(file.SOName) || file.Defines("PyThread_exit_thread") && file.Defines("Py_Version") {
+	if loader.IsGlibcPart(file.SOName) || python.EndsThreadsByReturning(file) {
 		return ""
 	}
 	return file.FirstImport("pthread_exit", "pthread_cancel", "thrd_exit")

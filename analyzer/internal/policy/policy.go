@@ -9,6 +9,8 @@ import (
 	"rules_elfcheck/analyzer/internal/passes"
 	"rules_elfcheck/analyzer/internal/python"
 	"rules_elfcheck/analyzer/report"
+	"rules_elfcheck/internal/loader"
+	"rules_elfcheck/internal/memo"
 )
 
 // An outcome is what a rule makes of a finding.
@@ -62,6 +64,7 @@ func ofKind(kinds ...report.Kind) matcher {
 // A Policy holds what the rules have read for earlier files. The zero Policy is ready, and safe for concurrent use.
 type Policy struct {
 	sources python.Reader
+	opened  memo.Map[opening, *loader.Process]
 }
 
 // A check is the state of applying the table to one file.

@@ -2,7 +2,6 @@ package policy
 
 import (
 	"fmt"
-	"strings"
 
 	"rules_elfcheck/analyzer/internal/finding"
 	"rules_elfcheck/analyzer/internal/inputs"
@@ -10,6 +9,7 @@ import (
 	"rules_elfcheck/analyzer/internal/python"
 	"rules_elfcheck/analyzer/report"
 	"rules_elfcheck/internal/filetree"
+	"rules_elfcheck/internal/loader"
 	"rules_elfcheck/internal/runtimes"
 	"rules_elfcheck/internal/words"
 )
@@ -59,11 +59,21 @@ func loadedOnlyByPythonCode(c *check, _ finding.Finding) string {
 // isInstalledModule tells an extension module that lies among its package's sources.
 func (c *check) isInstalledModule() bool { return c.IsExtension() && c.Origin != inputs.Linked }
 
+// An opening is a file that Python code may have the interpreter open.
+type opening struct {
+	host *loader.Process
+	file filetree.Path
+}
+
+func open(o opening) *loader.Process { return o.host.Open(o.file) }
+
 func mayBePreloaded(c *check, f finding.Finding) string {
 	if f.Kind != report.MissingLibrary || !c.isInstalledModule() {
 		return ""
 	}
-	brings := func(other filetree.Path) bool { return c.Process.Host.Open(other).Loaded(f.Library) != nil }
+	brings := func(other filetree.Path) bool {
+		return c.opened.Get(opening{c.Process.Host, other}, open).Loaded(f.Library) != nil
+	}
 	if reason := c.sources.WhoMayLoad(c.Site(), c.Path, python.Need{Library: f.Library, IsBroughtBy: brings}); reason != "" {
 		return reason
 	}
@@ -104,7 +114,7 @@ func isLibraryWithInit(c *check, f finding.Finding) bool {
 		return false
 	}
 	name, _ := c.ModuleFileName()
-	return strings.HasPrefix(name.Module, "lib") && (c.Origin != inputs.Named || mayBeRenamed(c, f))
+	return name.MayBeLibrary() && (c.Origin != inputs.Named || mayBeRenamed(c, f))
 }
 
 func isOpenedByCtypes(c *check, f finding.Finding) bool {

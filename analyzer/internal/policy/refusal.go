@@ -114,7 +114,7 @@ func isPlaceholder(u unloaded) bool {
 		return false
 	}
 	name, importable := python.ParseFileName(u.Path)
-	return u.content == elffile.LFSPointer || importable && (name.IsTagged() || u.IsForPython() && !isForeign(u.content) && !strings.HasPrefix(name.Module, "lib"))
+	return u.content == elffile.LFSPointer || importable && (name.IsTagged() || u.IsForPython() && !isForeign(u.content) && !name.MayBeLibrary())
 }
 
 func isPythonData(u unloaded) bool {

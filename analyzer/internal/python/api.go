@@ -39,3 +39,25 @@ func IsAPI(symbol, suffix string) bool {
 	at, _ := slices.BinarySearch(names, family)
 	return hasFamily && at < len(names) && strings.HasPrefix(names[at], family)
 }
+
+// APIPrefixes start every name of the C API, and some that are not. EntryPrefixes start the functions that an import calls.
+var (
+	APIPrefixes   = []string{"Py", "_Py"}
+	EntryPrefixes = []string{"PyInit_", "PyInitU_", "PyModExport_", "PyModExportU_"}
+)
+
+// StartsInterpreter tells the functions that only code which embeds Python calls.
+func StartsInterpreter(symbol []byte) bool {
+	return prefix.Any(symbol, "Py_Initialize", "Py_BytesMain", "Py_Main")
+}
+
+// EndsThreadsByReturning tells CPython from 3.11, which has Py_Version. Only its shutdown may still call pthread_exit.
+func EndsThreadsByReturning(file *loader.File) bool {
+	return file.Defines("PyThread_exit_thread") && file.Defines("Py_Version")
+}
+
+// CoreOf returns the object that exports the C API to a process, or nil.
+func CoreOf(p *loader.Process) *loader.Object {
+	core, _ := p.Lookup(p.Objects, loader.Named("PyModuleDef_Init"))
+	return core
+}

@@ -34,7 +34,7 @@ func InterpreterIn(p *loader.Process) *Interpreter {
 	if p.Program == nil {
 		return nil
 	}
-	core, _ := p.Lookup(p.Objects, loader.Named("PyModuleDef_Init"))
+	core := CoreOf(p)
 	i := &Interpreter{Path: p.Program.Path, ExportsAPI: core != nil, core: cmp.Or(core, p.Program)}
 	i.firstSuffix = sync.OnceValue(func() string {
 		for suffix := range suffixesIn(i.core, versionedSuffix) {
