@@ -31,11 +31,11 @@ func (s Site) fallbacks(sources []filetree.Path, modules []string, absent bool) 
 		}
 	}
 	g.read(own, nil)
-	others = g.read(others, g.failingNames(modules))
+	others = g.read(others, g.failing(modules))
 	// A module outside any package has a wrapper of another name, whose importers have not been read yet.
 	topLevel := slices.DeleteFunc(slices.Clone(modules), func(module string) bool { return parentOf(module) != "" })
-	if names := g.failingNames(topLevel); len(names) > len(topLevel) {
-		g.read(others, names)
+	if failing := g.failing(topLevel); len(failing) > len(topLevel) {
+		g.read(others, failing)
 	}
 	places := map[string][]report.Place{}
 	for _, module := range modules {
@@ -64,26 +64,39 @@ type importer struct {
 	attempt
 }
 
-// failingNames returns the last part of the name of each module that is known to fail with any of the modules.
-func (g *importGraph) failingNames(modules []string) (names []string) {
+// failing returns the modules that are known to fail with any of the given ones.
+func (g *importGraph) failing(modules []string) []string {
 	failing, _ := g.failingWith(modules, func(importer) bool { return true })
-	for _, module := range failing {
-		names = append(names, module[strings.LastIndexByte(module, '.')+1:])
-	}
-	return names
+	return failing
 }
 
-// read adds the sources that have any of the clues, or all if there are none, and returns the others.
-func (g *importGraph) read(sources []filetree.Path, clues []string) (unread []filetree.Path) {
+// namesAny reports whether a source spells the first and last parts of any module's name, as one
+// that imports it from outside its package must.
+func namesAny(content []byte, sortedModules []string) bool {
+	top, hasTop := "", false
+	for _, module := range sortedModules {
+		if top != TopPackage(module) {
+			top = TopPackage(module)
+			hasTop = bytes.Contains(content, []byte(top))
+		}
+		if hasTop && bytes.Contains(content, []byte(module[strings.LastIndexByte(module, '.')+1:])) {
+			return true
+		}
+	}
+	return false
+}
+
+// read adds the sources that may import any of the modules, or all if none is given, and returns the others.
+func (g *importGraph) read(sources []filetree.Path, modules []string) (unread []filetree.Path) {
 	// For a few names, looking for them is far cheaper than parsing each source.
 	const few = 32
+	slices.Sort(modules)
 	type facts struct {
 		module          string
 		caught, escapes []attempt
 	}
 	for i, f := range scan(sources, func(source filetree.Path, content []byte) *facts {
-		isNamed := func(clue string) bool { return bytes.Contains(content, []byte(clue)) }
-		if len(clues) > 0 && len(clues) <= few && !slices.ContainsFunc(clues, isNamed) {
+		if len(modules) > 0 && len(modules) <= few && !namesAny(content, modules) {
 			return nil
 		}
 		module := g.site.ModuleName(source)
