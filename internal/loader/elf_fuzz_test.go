@@ -38,7 +38,9 @@ func FuzzELF(f *testing.F) {
 	f.Add(seedLibrary(f, "-Wl,--hash-style=sysv", "-ftls-model=initial-exec"))
 	f.Fuzz(func(t *testing.T, content []byte) {
 		sections := elffile.ParseSections(content)
-		for name := range sections.Symbols() {
+		sections.HasConstructors()
+		for name, symbol := range sections.Symbols() {
+			sections.IsState(name, symbol)
 			if len(name)+len(sections.Comment()) > 2*len(content) {
 				t.Fatal("a name is longer than the file")
 			}

@@ -24,5 +24,5 @@ func (f *File) Copies(libcKind LibcKind, name elffile.Name) bool {
 	})
 }
 
-// Needs reports whether the object names another directly.
-func (o *Object) Needs(other *Object) bool { return slices.Contains(o.needs, other) }
+// Needs returns the objects that it names directly.
+func (o *Object) Needs() []*Object { return o.needs }

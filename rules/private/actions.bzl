@@ -10,6 +10,7 @@ CheckInfo = provider(
     fields = {
         "call": "the name of the macro call that made the target",
         "candidates": "the prebuilt files that it checks",
+        "contents": "a depset of the files that list the libraries with state in the linked file, and in those that it links",
         "files": "a depset of the linked file and the libraries of its runfiles",
         "is_final": "whether it knows that process already",
         "is_program": "whether the linked file is a program",
@@ -73,6 +74,10 @@ def _add_host(args, host, plugins):
     args.add_joined([host.program.file.path if host.program else ""] + [file.short_path for file in plugins], join_with = "\t", format_joined = "--host=%s", omit_if_empty = False)
     return [host.program.file] + host.program.libraries if host.program else []
 
+def _add_contents(args, contents):
+    args.add_all(contents, format_each = "--contents=%s")
+    return contents
+
 def _run(ctx, environment, name, args, inputs, report_unused):
     report = ctx.actions.declare_file(name + ".elfcheck.json")
     verdict = ctx.actions.declare_file(name + ".elfcheck")
@@ -101,7 +106,7 @@ def _run(ctx, environment, name, args, inputs, report_unused):
     )
     return report, verdict
 
-def check_link(ctx, environment, name, link, call, graph, inner, variables):
+def check_link(ctx, environment, name, link, call, graph, inner, variables, contents):
     """Checks a linked file.
 
     Args:
@@ -113,6 +118,7 @@ def check_link(ctx, environment, name, link, call, graph, inner, variables):
       graph: the C++ targets that went into the link.
       inner: the checks of the shared objects that it links, which this one replaces.
       variables: flags for the loader's variables that the target sets.
+      contents: what `link_contents` returns.
 
     Returns:
       A CheckInfo.
@@ -122,6 +128,8 @@ def check_link(ctx, environment, name, link, call, graph, inner, variables):
     files, direct, shared = link.files, [check.report for check in inner], [environment.program_inputs]
     if inner:
         args.add_all(inner, format_each = "--inner=%s", map_each = _describe_inner)
+    if any([check.contents for check in inner]):
+        direct += _add_contents(args, contents.to_list())
     if variables:
         args.add_all(variables)
     if link.is_shared:
@@ -137,6 +145,7 @@ def check_link(ctx, environment, name, link, call, graph, inner, variables):
     return CheckInfo(
         call = call,
         candidates = (),
+        contents = contents,
         files = link.files,
         is_final = False,
         is_program = not link.is_shared,
@@ -174,6 +183,9 @@ def check_held(ctx, environment, name, candidates, libraries, sources = depset()
     if inner:
         args.add_all(inner, format_each = "--inner=%s", map_each = _describe_inner)
         args.add_all(process.runfiles, format_each = "--runfile=%s", map_each = _describe_runfile, expand_directories = False)
+        contents = depset(transitive = [check.contents for check in inner if check.contents]).to_list()
+        if len(contents) > 1:
+            direct += _add_contents(args, contents)
     earlier = [candidate for check in inner for candidate in check.candidates]
     args.add_all(candidates, format_each = "--data=%s", map_each = _describe_candidate)
     args.add_all(earlier, format_each = "--inner-data=%s", map_each = _describe_candidate)
@@ -192,6 +204,7 @@ def check_held(ctx, environment, name, candidates, libraries, sources = depset()
     return CheckInfo(
         call = "",
         candidates = tuple(candidates),
+        contents = None,
         files = None,
         is_final = bool(process),
         is_program = False,

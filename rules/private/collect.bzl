@@ -8,6 +8,7 @@ or test that sets the loader's variables.
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 load(":actions.bzl", "check_held", "check_link")
 load(":candidates.bzl", "candidate", "libraries_offered_by", "libraries_passed_on", "programs_among")
+load(":contents.bzl", "link_contents")
 load(":environment.bzl", "environment_of")
 load(":files.bzl", "may_be_program")
 load(":links.bzl", "LINKING_KINDS", "cc_link", "foreign_link")
@@ -249,7 +250,8 @@ def collect(target, ctx, info, suffix = ""):
     if kind != "filegroup" and (dependencies.get("data") or kind in _PYTHON_KINDS or has_data and (variables or below.programs)):
         below = _hold(target, ctx, info, name, environment, dependencies, below, variables, is_exempt)
     if link and not is_exempt:
-        check = check_link(ctx, environment, name, link, call, graph, inner, variables)
+        contents = link_contents(target, ctx, environment, name, link, graph, inner)
+        check = check_link(ctx, environment, name, link, call, graph, inner, variables, contents)
         below = _with_check(below, check)
         linked = depset([check]) if link.is_shared else _EMPTY
     elif link:

@@ -1,6 +1,8 @@
 package clash
 
 import (
+	"slices"
+
 	"rules_elfcheck/internal/loader"
 )
 
@@ -34,9 +36,12 @@ type Clash struct {
 
 // In returns the clashes that the last step of loading brings into a process.
 func (x *Index) In(process *loader.Process) (clashes []Clash) {
-	for _, p := range x.pairs(process) {
+	pairs := x.pairs(process)
+	for _, p := range pairs {
 		clashes = append(clashes, x.compareVariables(process, p)...)
-		clashes = append(clashes, compareVersions(process, p)...)
+	}
+	if slices.ContainsFunc(pairs, pair.isTwoVersions) {
+		clashes = append(clashes, compareVersions(process)...)
 	}
 	return clashes
 }

@@ -16,7 +16,8 @@ type Module struct {
 
 // Conflicts are what collides when a module is loaded after others.
 type Conflicts struct {
-	Clashes []Clash
+	Libraries []Copies
+	Clashes   []Clash
 	// OpenMP has a use by an earlier module, and then the one of this module that does not go with it.
 	OpenMP []OpenMPUse
 }
@@ -27,12 +28,18 @@ func (x *Index) MayConflict(process *loader.Process) bool {
 }
 
 // Among returns each module's conflicts with those before it.
-func (x *Index) Among(modules []Module) []Conflicts {
+func (x *Index) Among(modules []Module, contents Contents) []Conflicts {
 	conflicts := make([]Conflicts, len(modules))
-	registered := registeredVariables{seen: map[*loader.File]bool{}, holders: map[registeredVariable]holder{}}
+	registered := registeredVariables{}
+	libraries, seen := registeredLibraries{}, map[*loader.File]bool{}
 	openMP := openMPBindings{byReferrer: map[*loader.File]OpenMPUse{}, reported: map[[2]string]bool{}}
 	for i, module := range modules {
 		for _, object := range module.Process.New() {
+			if seen[object.File] {
+				continue
+			}
+			seen[object.File] = true
+			conflicts[i].Libraries = append(conflicts[i].Libraries, libraries.add(x, holder{module, object}, contents(object))...)
 			conflicts[i].Clashes = append(conflicts[i].Clashes, registered.add(x, holder{module, object})...)
 		}
 		if slices.ContainsFunc(module.Process.New(), isOpenMP) && x.MixedOpenMP(module.Process) == nil {
@@ -54,7 +61,7 @@ func (h holder) excludes(other holder) bool {
 	}
 	// The loader takes a needed name for a library that it has already, but opens a module by its path.
 	isOneLibrary := h.object.NeededAs != "" && h.object.NeededAs == other.object.NeededAs
-	return h.Name == other.Name || isOneLibrary || holds(h.Process, other.object) || holds(other.Process, h.object)
+	return h.Name == other.Name || isOneLibrary || h.object.SameLink(other.object.File.File) || holds(h.Process, other.object) || holds(other.Process, h.object)
 }
 
 type registeredVariable struct {
@@ -62,16 +69,10 @@ type registeredVariable struct {
 	name     string
 }
 
-type registeredVariables struct {
-	seen    map[*loader.File]bool
-	holders map[registeredVariable]holder
-}
+// registeredVariables has the first holder of each variable, among the objects that share a registry.
+type registeredVariables map[registeredVariable]holder
 
-func (r *registeredVariables) add(x *Index, h holder) (clashes []Clash) {
-	if r.seen[h.object.File] {
-		return nil
-	}
-	r.seen[h.object.File] = true
+func (r registeredVariables) add(x *Index, h holder) (clashes []Clash) {
 	// places has the index in clashes for each earlier object, or -1 where there can be none.
 	places := map[*loader.Object]int{}
 	for _, registry := range x.registries(h.Process, h.object) {
@@ -81,9 +82,9 @@ func (r *registeredVariables) add(x *Index, h holder) (clashes []Clash) {
 				continue
 			}
 			key := registeredVariable{registry.File, variable.Name.String()}
-			earlier, isHeld := r.holders[key]
+			earlier, isHeld := r[key]
 			if !isHeld {
-				r.holders[key] = h
+				r[key] = h
 				continue
 			}
 			place, isKnown := places[earlier.object]

@@ -7,29 +7,50 @@ import (
 	"rules_elfcheck/internal/loader"
 )
 
-// compareVersions finds the files that need the second of two versions of a library, and get the first.
-func compareVersions(process *loader.Process, p pair) (clashes []Clash) {
-	if stem := loader.Stem(p.first.SOName); stem == "" || stem != loader.Stem(p.second.SOName) || p.first.SOName == p.second.SOName {
-		return nil
+func (p pair) isTwoVersions() bool {
+	stem := loader.Stem(p.first.SOName)
+	return stem != "" && stem == loader.Stem(p.second.SOName) && p.first.SOName != p.second.SOName
+}
+
+// compareVersions finds the files that need one version of a library, and bind to another.
+func compareVersions(process *loader.Process) (clashes []Clash) {
+	versions := map[string][]*loader.Object{}
+	for _, object := range process.Objects {
+		if stem := loader.Stem(object.SOName); stem != "" {
+			versions[stem] = append(versions[stem], object)
+		}
 	}
 	for _, referrer := range process.New() {
-		if referrer == p.first || !referrer.Needs(p.second) || referrer.Needs(p.first) {
-			continue
-		}
-		var symbols []string
-		references, _ := referrer.References(process.Libc.Kind)
-		for i := range references {
-			// A weak definition is a template or an inline function, which any library may hold.
-			if meant, ok := process.Libc.Kind.Find(p.second.File.File, &references[i]); !ok || meant.Binding() != elf.STB_GLOBAL {
-				continue
+		for _, needed := range referrer.Needs() {
+			all := versions[loader.Stem(needed.SOName)]
+			for _, other := range all[:min(len(all), maxRivals)] {
+				if other == needed {
+					break
+				}
+				if other == referrer || other.SOName == needed.SOName || slices.Contains(referrer.Needs(), other) {
+					continue
+				}
+				if symbols := misbound(process, referrer, needed, other); symbols != nil {
+					clashes = append(clashes, Clash{Rule: OtherVersion, First: other, Second: needed, Third: referrer, Symbols: symbols})
+				}
 			}
-			if provider, _ := process.Lookup(process.Objects, &references[i]); provider == p.first {
-				symbols = append(symbols, references[i].Name.String())
-			}
-		}
-		if slices.Sort(symbols); symbols != nil {
-			clashes = append(clashes, Clash{Rule: OtherVersion, First: p.first, Second: p.second, Third: referrer, Symbols: symbols})
 		}
 	}
 	return clashes
+}
+
+// misbound returns the referrer's symbols that the needed library defines, and that bind to the other.
+func misbound(process *loader.Process, referrer, needed, other *loader.Object) (symbols []string) {
+	references, _ := referrer.References(process.Libc.Kind)
+	for i := range references {
+		// A weak definition is a template or an inline function, which any library may hold.
+		if meant, ok := process.Libc.Kind.Find(needed.File.File, &references[i]); !ok || meant.Binding() != elf.STB_GLOBAL {
+			continue
+		}
+		if provider, _ := process.Lookup(process.Objects, &references[i]); provider == other {
+			symbols = append(symbols, references[i].Name.String())
+		}
+	}
+	slices.Sort(symbols)
+	return symbols
 }

@@ -131,7 +131,7 @@ func (f *Finder) opens(c *candidate, hosted *Subject) bool {
 	parts := hostParts(hosted)
 	// A portability layer, such as APR or GModule, may make the call for it.
 	if len(parts) == 0 || !slices.ContainsFunc(hosted.Process.Host.Objects, func(o *loader.Object) bool {
-		return (slices.Contains(parts, o) || parts[0].Needs(o)) && callsLoader(o)
+		return (slices.Contains(parts, o) || slices.Contains(parts[0].Needs(), o)) && callsLoader(o)
 	}) {
 		return false
 	}

@@ -86,6 +86,9 @@ type Request struct {
 	RuntimeFolders []filetree.Path
 	FindRuntimes   bool
 
+	// Links are those of a build that have libraries with state in them.
+	Links []Link
+
 	// Allow holds globs of the symbols and libraries to accept.
 	Allow []string
 	// MaxGlibc is the newest release that files may need, such as "2.28".

@@ -108,6 +108,7 @@ func (r *Reading) readObject(part inputs.LinkInput, name string, content []byte)
 	}
 	sections := elffile.ParseSections(content)
 	for text, symbol := range sections.Symbols() {
+		object.HasState = object.HasState || sections.IsState(text, symbol)
 		switch name := string(text); {
 		case symbol.Binding() == elf.STB_LOCAL:
 		case name == "__gnu_lto_slim":
@@ -125,10 +126,6 @@ func (r *Reading) readObject(part inputs.LinkInput, name string, content []byte)
 		}
 	}
 	object.LacksPIC = sections.IsPositionDependent()
-	// Compilers make these for <iostream>, for exceptions and for instrumentation.
-	object.HasState = slices.ContainsFunc(sections.MutableVariables(), func(name string) bool {
-		return !prefix.Any(name, "_ZStL8__ioinit", "DW.ref.", "__gcov", "__prof", "__odr_asan", ".L")
-	})
 }
 
 func (r *Reading) readShared(object *linker.Object, file *loader.File, part inputs.LinkInput) {

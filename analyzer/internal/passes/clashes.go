@@ -19,9 +19,11 @@ func checkClashes(p *pass) {
 	if p.Process.Libc == nil {
 		return
 	}
-	for _, c := range p.clashes.In(p.Process) {
-		p.addClash(c)
+	var libraries []clash.Copies
+	if len(p.Request.Links) > 1 {
+		libraries = clash.CopiesIn(p.Process, p.contentsOf)
 	}
+	p.addCollisions(libraries, p.clashes.In(p.Process))
 }
 
 func (p *pass) addClash(c clash.Clash) {

@@ -34,9 +34,7 @@ func checkModuleClashes(p *pass) {
 		return
 	}
 	conflicts := p.environments.Get(environmentOf(p.Subject), p.compareModules)[p.Path]
-	for _, c := range conflicts.Clashes {
-		p.addClash(c)
-	}
+	p.addCollisions(conflicts.Libraries, conflicts.Clashes)
 	p.addMixedOpenMP(conflicts.OpenMP, "the first runtime is that of another extension module; they meet once both are imported")
 }
 
@@ -53,8 +51,8 @@ func (r *Runner) compareModules(e environment) map[filetree.Path]clash.Conflicts
 		}
 	}
 	byPath := map[filetree.Path]clash.Conflicts{}
-	for i, conflicts := range r.clashes.Among(modules) {
-		if conflicts.Clashes != nil || conflicts.OpenMP != nil {
+	for i, conflicts := range r.clashes.Among(modules, r.contentsOf) {
+		if conflicts.Libraries != nil || conflicts.Clashes != nil || conflicts.OpenMP != nil {
 			byPath[paths[i]] = conflicts
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"rules_elfcheck/analyzer/internal/clash"
 	"rules_elfcheck/analyzer/internal/finding"
 	"rules_elfcheck/analyzer/internal/hosts"
+	"rules_elfcheck/analyzer/internal/inputs"
 	"rules_elfcheck/internal/filetree"
 	"rules_elfcheck/internal/loader"
 	"rules_elfcheck/internal/memo"
@@ -46,6 +47,7 @@ type Runner struct {
 
 	clashes      clash.Index
 	environments memo.Map[environment, map[filetree.Path]clash.Conflicts]
+	contents     memo.Map[*loader.File, []inputs.StaticLibrary]
 	threadExits  memo.Map[*loader.File, string]
 }
 

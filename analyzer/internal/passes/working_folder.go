@@ -46,7 +46,8 @@ func checkWorkingFolder(p *pass) {
 // lostUnder returns the libraries that a restricted search does not find. A preload is nobody's need, and is left out.
 func (p *pass) lostUnder(restriction loader.Restriction) (lost []*loader.Object) {
 	for _, object := range p.Process.New() {
-		if referrer := object.Parent; referrer != nil && !object.FoundBy.IsSystem() && referrer.Needs(object) && !p.Process.Finds(referrer, object.NeededAs, restriction) {
+		if referrer := object.Parent; referrer != nil && !object.FoundBy.IsSystem() && !p.Process.Finds(referrer, object.NeededAs, restriction) &&
+			slices.Contains(referrer.Needs(), object) {
 			lost = append(lost, object)
 		}
 	}

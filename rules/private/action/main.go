@@ -10,6 +10,7 @@ import (
 	"rules_elfcheck/internal/heap"
 	"rules_elfcheck/internal/words"
 	"rules_elfcheck/rules/private/action/check"
+	"rules_elfcheck/rules/private/action/contents"
 	"rules_elfcheck/rules/private/action/params"
 	"rules_elfcheck/rules/private/action/symbols"
 	"rules_elfcheck/rules/private/action/toolchain"
@@ -42,6 +43,8 @@ func run(command string, arguments []string) error {
 		return toolchain.Probe(flags)
 	case "check":
 		return check.Run(flags)
+	case "contents":
+		return contents.Write(flags)
 	case "link":
 		return symbols.Link(flags)
 	case "library":

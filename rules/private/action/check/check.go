@@ -26,6 +26,7 @@ type check struct {
 	// linked is the link's output. It is zero for the files that a target holds.
 	linked params.Artifact
 	inner  []innerCheck
+	links  []analyzer.Link
 }
 
 // Run writes the report. Findings do not make it fail.
@@ -43,7 +44,11 @@ func Run(flags params.Set) (err error) {
 		c.layout.MergeSites()
 	}
 
-	result, link := c.analyze(), plan.ReadLink(flags)
+	link := plan.ReadLink(flags)
+	if c.links, err = c.readLinks(link); err != nil {
+		return err
+	}
+	result := c.analyze()
 	if link != nil {
 		link.Checked = linkedNames(c.inner)
 	}
@@ -78,6 +83,7 @@ func (c *check) artifact(shortPath string) params.Artifact {
 func (c *check) analyze() *report.Report {
 	request := c.env.Request()
 	request.WorkingFolder = c.layout.InRunfiles(".")
+	request.Links = c.links
 	c.setPython(&request)
 	c.setVariables(&request)
 	result, inputs := &report.Report{}, c.inputs()

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"slices"
 	"sync"
 
 	"rules_elfcheck/rules/private/action/params"
@@ -31,3 +32,11 @@ func ReadLink(flags params.Set) *Link {
 
 // IsExempt reports whether the user has turned the target's check off.
 func (l *Link) IsExempt() bool { return l.graph().top.IsExempt }
+
+// Route returns the targets that lead from the linked one down to the owner of an object file, or nil where none does.
+func (l *Link) Route(owner string) (labels []string) {
+	for _, n := range slices.Backward(l.graph().chain(owner)) {
+		labels = append(labels, n.Label)
+	}
+	return labels
+}
