@@ -62,6 +62,9 @@ func (s *Subject) Host() filetree.Path {
 	return filetree.Path{}
 }
 
+// HostWasFound reports whether the scan chose the host, and not the request.
+func (s *Subject) HostWasFound() bool { return s.hostWasFound }
+
 // IsExtension reports whether the file is an extension module of Python.
 func (s *Subject) IsExtension() bool { return s.Plugin == Python }
 

@@ -3,6 +3,7 @@ package passes
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"rules_elfcheck/analyzer/internal/clash"
 	"rules_elfcheck/analyzer/internal/finding"
@@ -58,7 +59,20 @@ func (p *pass) addClash(c clash.Clash) {
 		}
 		f.Advice = "link every file against one of the two, or give each version its own symbol versions (-Wl,--default-symver)"
 	}
-	p.found.Add(f, finding.Evidence{Referrer: c.Second})
+	p.found.Add(f, finding.Evidence{Condition: p.meeting(c.First), Referrer: c.Second})
+}
+
+// MayNeverMeet says that a clash is with another library of a host that the scan has only guessed.
+// Plugins that are alternatives, such as MKL's threading layers, look like that.
+const MayNeverMeet finding.Condition = "may never meet"
+
+// meeting returns the condition under which an object is in one process with the subject.
+func (p *pass) meeting(other *loader.Object) finding.Condition {
+	isHost := other == p.Process.Program || p.HostLibrary != nil && other.File == p.HostLibrary.File
+	if p.HostWasFound() && p.Process.Plugin != nil && !isHost && !slices.Contains(p.Process.Plugin.Closure(), other) {
+		return MayNeverMeet
+	}
+	return ""
 }
 
 // libraryName is what `allow` knows a library by.

@@ -38,5 +38,5 @@ func (p *pass) addMixedOpenMP(uses []clash.OpenMPUse, meaning string) {
 	for _, runtime := range runtimes {
 		f.Causes = append(f.Causes, fmt.Sprintf("%s is called by %s", runtime.Path, words.Some(referrers[runtime], 5)))
 	}
-	p.found.Add(f, finding.Evidence{})
+	p.found.Add(f, finding.Evidence{Condition: p.meeting(uses[0].Referrer)})
 }

@@ -16,3 +16,7 @@ func isSampleProgram(c *check, f finding.Finding) bool {
 			return slices.Contains([]string{"testdata", "test_data", "test-data", "fixtures"}, folder)
 		})
 }
+
+func startsInKnownFolder(c *check, f finding.Finding) bool {
+	return f.Kind == report.WorkingFolder && c.InImage() && c.IsCommand
+}

@@ -51,6 +51,14 @@ var table = []rule{
 		doc: "An undefined symbol that a missing library may define, where that library is an error.",
 	},
 	{
+		name: "may-never-meet", outcome: dropped, matches: on(passes.MayNeverMeet),
+		doc: "A clash between a plugin and another library of a host that the scan has found for it. They may be alternatives.",
+	},
+	{
+		name: "image-working-folder", outcome: dropped, matches: when(startsInKnownFolder),
+		doc: "A library that an image's command finds through the working folder, which the image sets.",
+	},
+	{
 		name: "sample-program", outcome: dropped, matches: when(isSampleProgram),
 		doc: "The mode of a program that a scan meets in a folder of test data.",
 	},
