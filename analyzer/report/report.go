@@ -168,7 +168,7 @@ func (f *Finding) Allowable() (noun, name string) {
 	switch {
 	case f.Kind == UnresolvedSymbol && f.Symbol != "":
 		return "symbol", f.Symbol
-	case f.Kind == MissingLibrary && f.Library != "":
+	case (f.Kind == MissingLibrary || f.Kind == LinkedTwice) && f.Library != "":
 		return "library", f.Library
 	}
 	return "", ""

@@ -96,6 +96,10 @@ func (p *pass) addCopies(copies clash.Copies, all []clash.Copies) {
 		f.Meaning += "its symbols are hidden or bound locally, so no copy sees what another has stored"
 	}
 	f.Advice = fmt.Sprintf("put %s in the deps of one cc_shared_library, and add that to the dynamic_deps of %s", first.Label, words.Some(targets, mostNames))
+	// The run paths of a shared object lead nowhere from its symlink in _solib, so the program must load the new one.
+	if p.IsProgram() && !holds(copies, p.Process.Program) {
+		f.Advice += " and of the program itself"
+	}
 	if last := copies.All[len(copies.All)-1]; last.IsHidden(p.Process) {
 		f.Advice += "; if it is compiled with -fvisibility=hidden, export the functions that its users call"
 	}
