@@ -40,24 +40,25 @@ def inside(root: Path, path: str) -> str:
 
 
 def really_loads(root: Path, entry: Entry) -> bool:
-    """Binds the file in the host that the healthy root gave it, with the real loader."""
+    """Binds the file, with the real loader, in the host that its entry names and after the plugins that it names."""
     file, host = inside(root, entry["path"]), inside(root, entry.get("host", ""))
-    if not host:
-        return subprocess.run(["chroot", root, "/load", file], capture_output=True, check=False).returncode == 0
-    preloads, program = ([host, file], "/load") if ".so" in Path(host).name else ([file], host)
+    siblings = [f["meaning"].split()[3].rstrip(",") for f in entry["findings"] if f["kind"] == "load-order"]
+    preloads, program = [*(inside(root, sibling) for sibling in siblings), file], host or "/load"
+    if ".so" in Path(host).name:
+        preloads, program = [host, *preloads], "/load"
     trace = ["LD_TRACE_LOADED_OBJECTS=1", "LD_BIND_NOW=1", "LD_WARN=1", "LD_PRELOAD=" + ":".join(preloads)]
     result = subprocess.run(["chroot", root, "env", *trace, program], capture_output=True, text=True, check=False)
-    return f"({file})" not in result.stdout + result.stderr
+    return result.returncode == 0 and f"({file})" not in result.stdout + result.stderr
 
 
-def scan_with(root: Path, edits: dict[str, bytes], entries: dict[str, Entry]) -> list[tuple[Entry, bool]]:
+def scan_with(root: Path, edits: dict[str, bytes]) -> list[tuple[Entry, bool]]:
     """Returns each file's entry, and whether it really loads, while it has the edited content."""
     originals = {path: Path(path).read_bytes() for path in edits}
     try:
         for path, content in edits.items():
             Path(path).write_bytes(content)
         after = {entry["path"]: entry for entry in report(str(root))}
-        return [(after[path], really_loads(root, entries[path])) for path in edits]
+        return [(after[path], really_loads(root, after[path])) for path in edits]
     finally:
         for path, content in originals.items():
             Path(path).write_bytes(content)
@@ -73,36 +74,35 @@ def remove_libraries(root: Path, healthy: dict[str, Entry], choice: random.Rando
     edits = []
     for path in choice.sample(sorted(healthy), len(healthy)):
         needed = shell(root, f"patchelf --print-needed '{path}'").split()
-        # The loader aborts on the version needs of a library that is gone, and no host could hide that.
+        # The loader aborts on the version needs of a library that is gone, so one without is the harder case.
         versions = shell(root, f"readelf -VW '{path}'")
-        if needed := [name for name in needed if not name.startswith("libc.so") and f"File: {name} " not in versions]:
-            edits.append((path, choice.choice(needed)))
+        if needed := [name for name in needed if not name.startswith("libc.so")] or needed:
+            edits.append((path, choice.choice([name for name in needed if f"File: {name} " not in versions] or needed)))
         if len(edits) == LIBRARIES:
             break
     outcomes: Counter[str] = Counter()
+    hosts: Counter[str] = Counter()
     for start in range(0, len(edits), BATCH):
         batch = {path: without_library(path, name) for path, name in edits[start : start + BATCH]}
-        for entry, loads in scan_with(root, batch, healthy):
-            if errors(entry):
-                outcomes["An error, and the real load works" if loads else "An error, and the real load fails"] += 1
-            elif loads:
-                outcomes["No error, and the real load works"] += 1
-            elif entry["findings"] or "host" in entry:
-                outcomes[describe_hosted(root, entry)] += 1
-            else:
-                outcomes[f"HIDDEN: {entry['path']}"] += 1
+        for entry, loads in scan_with(root, batch):
+            if not loads and not errors(entry):
+                # Another file of the batch may have broken its host.
+                ((entry, loads),) = scan_with(root, {entry["path"]: batch[entry["path"]]})
+            outcomes[describe(entry, loads)] += 1
+            if not errors(entry) and entry.get("host") != healthy[entry["path"]].get("host"):
+                hosts[Path(entry.get("host", "a library that links it")).name] += 1
     for outcome, count in outcomes.most_common():
         row("One needed library removed", count, outcome)
+    row("Of those, it was not the C library", sum(not name.startswith("libc.so") for _, name in edits), "")
+    row("Hosts that supplied it", hosts.total(), ", ".join(f"{name} ({count})" for name, count in hosts.most_common()))
 
 
-def describe_hosted(root: Path, entry: Entry) -> str:
-    """A library that no longer loads alone must be reported in a program that really links it."""
-    host = inside(root, entry.get("host", ""))
-    if entry["findings"] and Path(entry["path"]).name.split(".so")[0] in shell(root, f"chroot . ldd '{host}' || true"):
-        return "It no longer loads alone, and works in a program that links it; a warning says so"
-    if entry["findings"]:
-        return f"Only a warning: {entry['path']}: {entry['findings'][0]['message']}"
-    return f"No finding, in {host}: {entry['path']}"
+def describe(entry: Entry, loads: bool) -> str:
+    if errors(entry):
+        return "An error, and the real load works" if loads else "An error, and the real load fails"
+    if not loads:
+        return f"HIDDEN: {entry['path']} in {entry.get('host')}"
+    return f"{'A warning' if entry['findings'] else 'No finding'}, and the real load works"
 
 
 def add_symbols(root: Path, healthy: dict[str, Entry], choice: random.Random) -> None:
@@ -117,9 +117,11 @@ def add_symbols(root: Path, healthy: dict[str, Entry], choice: random.Random) ->
         edits.append((path, bytes(content).replace(SPARE.encode(), BOGUS.encode(), 1)))
     outcomes: Counter[str] = Counter()
     for start in range(0, len(edits), BATCH):
-        for entry, _ in scan_with(root, dict(edits[start : start + BATCH]), healthy):
+        for entry, _ in scan_with(root, dict(edits[start : start + BATCH])):
             told = [finding.get("symbol") for finding in errors(entry)]
-            outcomes["Told that symbol, and only that" if told == [BOGUS] else f"WRONG: {entry['path']}: {told[:3]}"] += 1
+            outcomes[
+                "Told that symbol, and only that" if told == [BOGUS] else f"WRONG: {entry['path']}: {told[:3]}"
+            ] += 1
     for outcome, count in outcomes.most_common():
         row("A plugin with a missing symbol", count, outcome)
 

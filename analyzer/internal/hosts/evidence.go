@@ -40,6 +40,10 @@ func (f *Finder) findHost(s *Subject, lacking lacks) (best placement) {
 	candidates := f.candidates(s, lacking)
 	least, compared := s.Process.Faults(), 0
 	var first *candidate
+	if s.IsHelper() {
+		// Python code is a likelier loader than a program that has none of the symbols itself.
+		candidates = slices.DeleteFunc(candidates, func(c *candidate) bool { return !c.isProgram || c.own == 0 })
+	}
 	for _, c := range candidates[:min(len(candidates), mostTried)] {
 		if first != nil && (c.weight() != first.weight() || c.nearness != first.nearness || least == 0 || compared == mostCompared) {
 			break
@@ -226,7 +230,7 @@ func (f *Finder) findSiblings(s *Subject) (siblings []filetree.Path) {
 
 // isPluginBeside tells another plugin of the same host from a library that the subject should have linked.
 func (f *Finder) isPluginBeside(s *Subject, host []*loader.Object, other *known) bool {
-	if found := f.Survey.hosts[other.id]; found.hasHost() && found.host() == s.Host() {
+	if found := f.Survey.hosts[other.id]; !other.isNeeded && found.hasHost() && found.host() == s.Host() {
 		return true
 	}
 	isInFolderOrNext := nearness(other.path, s.Path) >= nearness(s.Path, s.Path)-1
@@ -237,10 +241,14 @@ func (f *Finder) isPluginBeside(s *Subject, host []*loader.Object, other *known)
 	if err != nil {
 		return false
 	}
+	isNamed := slices.ContainsFunc(host, func(part *loader.Object) bool { return f.spellsEntry(part.File, file, false) })
+	// What other files link is a library, unless a program also opens it as a plugin.
+	if isNamed || other.isNeeded {
+		return isNamed && (!other.isNeeded || s.HasHost())
+	}
 	references, _ := file.References(s.Process.Libc.Kind)
-	callsHost := slices.ContainsFunc(references, func(reference loader.Reference) bool {
+	return slices.ContainsFunc(references, func(reference loader.Reference) bool {
 		provider, symbol := s.Process.Lookup(host, &reference)
 		return provider != nil && symbol.Defined() && reference.Version == nil && !reference.Optional
 	})
-	return callsHost || slices.ContainsFunc(host, func(part *loader.Object) bool { return f.spellsEntry(part.File, file, false) })
 }

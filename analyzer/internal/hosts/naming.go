@@ -90,8 +90,13 @@ func (f *Finder) names(host *loader.File, plugin *Subject, exactly bool) bool {
 // Java_ and %s_qdisc_util. An exact one must be no plain word, which any large program might hold.
 func (f *Finder) spellsEntry(host, plugin *loader.File, exactly bool) bool {
 	spelled := f.spellings.Get(host, readSpellings)
+	// A plugin has few exports. A library with tens of thousands is not read to its end for each possible host.
+	left := 16384
 	for name := range plugin.Exports() {
-		if prefix.Any(name, "_Z", "__") || slices.Contains([]string{"_init", "_fini", "_end", "_edata", "main"}, string(name)) {
+		if left--; left < 0 {
+			break
+		}
+		if prefix.Any(name, "_Z", "__") || isOfAnyFile(name) {
 			continue
 		}
 		if spelled.has(name) && (!exactly || bytes.ContainsAny(name[1:], "_ABCDEFGHIJKLMNOPQRSTUVWXYZ")) {
@@ -102,6 +107,14 @@ func (f *Finder) spellsEntry(host, plugin *loader.File, exactly bool) bool {
 				return true
 			}
 		}
+	}
+	return false
+}
+
+func isOfAnyFile(symbol []byte) bool {
+	switch string(symbol) {
+	case "_init", "_fini", "_end", "_edata", "main":
+		return true
 	}
 	return false
 }

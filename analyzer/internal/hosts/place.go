@@ -148,18 +148,17 @@ func (f *Finder) inLinker(s *Subject) *Subject {
 		return nil
 	}
 	linked := *s
-	linked.IsLinked, linked.hostWasFound, linked.ownScope = true, true, nil
-	if linked.openIn(f.placed(owner, by.placement).Process) != nil || linked.Process.Plugin == nil {
+	owner = f.placed(owner, by.placement)
+	linked.IsLinked, linked.HostLibrary, linked.hostWasFound, linked.ownScope = true, owner.HostLibrary, true, nil
+	if linked.openIn(owner.Process) != nil || linked.Process.Plugin == nil {
 		return nil
 	}
-	// No program is known to load the two together, so what the other library happens to bring in does not count.
-	if by.rank == byLibrary && (f.IsPublic(s) || slices.ContainsFunc(linked.Borrowed(nil), isFromSystem)) {
+	// No program is known to load the two together, so only the other library's own symbols and run path count.
+	if by.rank == byLibrary && (f.IsPublic(s) || slices.ContainsFunc(linked.Borrowed(nil), func(b Borrowing) bool { return b.Provider.File != owner.ELF })) {
 		return nil
 	}
 	return &linked
 }
-
-func isFromSystem(b Borrowing) bool { return b.Provider.FoundBy.IsSystem() }
 
 // hostOfFolder tries the hosts of the plugins beside the subject, which is evidence enough.
 func (f *Finder) hostOfFolder(s *Subject) (best placement) {
