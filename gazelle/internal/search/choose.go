@@ -64,8 +64,8 @@ func (p *plan) choose(symbol, site, chosen string, definers, linked []definer) (
 	}
 	// A fake may override a weak default, and so does not count as the stronger one.
 	isFake := func(d definer) bool { return p.Targets[d.label].IsTestOnly && !p.Targets[site].IsTestOnly }
-	if real := slices.DeleteFunc(slices.Clone(definers), isFake); len(real) > 0 {
-		definers = real
+	if others := slices.DeleteFunc(slices.Clone(definers), isFake); len(others) > 0 {
+		definers = others
 	}
 	var usable []choice
 	var obstacles problem

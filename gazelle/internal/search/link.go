@@ -1,10 +1,12 @@
 package search
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
 
+	"rules_elfcheck/gazelle/internal/bazel"
 	"rules_elfcheck/gazelle/internal/labels"
 	"rules_elfcheck/internal/linker"
 )
@@ -17,6 +19,8 @@ type link struct {
 	nodes   map[string]linker.Node
 	// tables are the link's own, and those of the libraries that it has gained.
 	tables []*linker.Table
+	// inherited are the committed steps that have reached it.
+	inherited []*step
 	*linker.Resolution
 }
 
@@ -33,6 +37,29 @@ func (s *search) linkOf(table *linker.Table) *link {
 	return s.unedited[table]
 }
 
+// editedLinkOf returns a target's link as the finished plans leave it.
+func (s *search) editedLinkOf(table *linker.Table) *link {
+	s.edited[table] = s.inherit(cmp.Or(s.edited[table], s.linkOf(table)))
+	return s.edited[table]
+}
+
+// inherit applies the committed steps whose sites a link has.
+func (s *search) inherit(l *link) *link {
+	for {
+		// One step may bring the site of an earlier one into the link.
+		i := slices.IndexFunc(s.committed, func(each *step) bool {
+			_, isLinked := l.nodes[each.site]
+			return isLinked && !slices.Contains(l.inherited, each)
+		})
+		if i < 0 {
+			return l
+		}
+		next := s.committed[i]
+		l = l.with(next.site, next.name, s.built[bazel.Closures][next.library])
+		l.inherited = append(slices.Clip(l.inherited), next)
+	}
+}
+
 func (l *link) deps(name string) []string { return l.nodes[name].Deps }
 
 // with returns the link after a site has gained a dep, by that name, on the library of a closure.
@@ -40,7 +67,7 @@ func (l *link) deps(name string) []string { return l.nodes[name].Deps }
 // Bazel puts a library after the last of those that depend on it. So the closure goes behind the
 // site, but for the members that stand further back already.
 func (l *link) with(site, name string, closure *linker.Table) *link {
-	next := &link{Options: l.Options, top: l.top, nodes: maps.Clone(l.nodes), tables: append(slices.Clip(l.tables), closure)}
+	next := &link{Options: l.Options, top: l.top, inherited: l.inherited, nodes: maps.Clone(l.nodes), tables: append(slices.Clip(l.tables), closure)}
 	for _, node := range closure.Nodes {
 		if _, ok := l.nodes[node.Label]; !ok {
 			next.nodes[node.Label] = node

@@ -91,7 +91,8 @@ func nextToken(text []byte) []byte {
 		for ; n < len(text) && text[n] != '\n'; n++ {
 			if text[n] == c {
 				return text[:n+1]
-			} else if text[n] == '\\' {
+			}
+			if text[n] == '\\' {
 				n++
 			}
 		}

@@ -44,11 +44,13 @@ func (p *plan) leftovers() []leftover {
 		}
 		left = append(left, leftover{name, shortName(n.symbol), lines, isBaselined})
 	}
-	if len(left) > 0 && len(p.steps) > 0 {
-		var deps []string
-		for _, step := range p.steps {
+	var deps []string
+	for _, step := range p.steps {
+		if !slices.Contains(p.committed, step) {
 			deps = append(deps, step.edit.Dep)
 		}
+	}
+	if len(left) > 0 && len(deps) > 0 {
 		slices.Sort(deps)
 		last := &left[len(left)-1]
 		last.problem = append(slices.Clip(last.problem), "once that is settled, Gazelle will also add "+words.Some(slices.Compact(deps), 5))

@@ -12,6 +12,8 @@ import (
 // A conflictKey names a dep, and a link that would get it.
 type conflictKey struct {
 	symbol, site, library, link string
+	// committed counts the steps that had been taken.
+	committed int
 }
 
 // checkOtherLinks refuses a dep that would change what another link of the site does.
@@ -43,7 +45,7 @@ func (p *plan) checkOtherLinks(symbol, site string, c choice, definers []definer
 		return err
 	}
 	for _, other := range others {
-		key := conflictKey{symbol, site, c.library, other}
+		key := conflictKey{symbol, site, c.library, other, len(p.committed)}
 		if _, ok := p.conflicts[key]; !ok {
 			p.conflicts[key] = p.findConflict(key, c.name, next)
 		}
@@ -60,7 +62,7 @@ func (p *plan) findConflict(key conflictKey, name string, own *link) string {
 	if table == nil {
 		return ""
 	}
-	before, closure := p.linkOf(table), p.built[bazel.Closures][key.library]
+	before, closure := p.editedLinkOf(table), p.built[bazel.Closures][key.library]
 	sites := append([]string{key.site}, p.graph.siblings(key.site)...)
 	i := slices.IndexFunc(sites, func(site string) bool { _, isLinked := before.nodes[site]; return isLinked })
 	if i < 0 {
@@ -80,7 +82,7 @@ func (p *plan) findConflict(key conflictKey, name string, own *link) string {
 			}
 		}
 	}
-	after := before.with(sites[i], name, closure)
+	after := p.inherit(before.with(sites[i], name, closure))
 	gains := after.gains(before)
 	if len(before.gains(after)) > 0 || len(after.Duplicates) > len(before.Duplicates) {
 		return "would get other definitions than it has"

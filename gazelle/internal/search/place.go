@@ -24,7 +24,7 @@ func refuse(format string, arguments ...any) error {
 
 // try adds a step, if a dep of the site on the library serves the need and harms nothing.
 func (p *plan) try(n need, site string, c choice, definers []definer) error {
-	if i := slices.IndexFunc(p.steps, func(s *step) bool { return s.site == site && s.provider == c.library }); i >= 0 && !p.current.lacks(n) {
+	if i := slices.IndexFunc(p.steps, func(s *step) bool { return s.site == site && s.library == c.library }); i >= 0 && !p.current.lacks(n) {
 		p.steps[i].symbols = append(p.steps[i].symbols, n.symbol)
 		return nil
 	}
@@ -43,7 +43,7 @@ func (p *plan) try(n need, site string, c choice, definers []definer) error {
 	case !slices.ContainsFunc(closure.Objects, func(o *linker.Object) bool { return o.Defines(n.symbol) != linker.Undefined }):
 		return problem{fmt.Sprintf("a resolve directive names %s, which does not define it", p.display(c.name))}
 	}
-	next := p.current.with(site, c.name, closure)
+	next := p.inherit(p.current.with(site, c.name, closure))
 	if err := p.checkOwnLink(n, c, next); err != nil {
 		return err
 	}
@@ -62,7 +62,8 @@ func (p *plan) try(n need, site string, c choice, definers []definer) error {
 	if err := p.checkOtherLinks(n.symbol, site, c, definers, next); err != nil {
 		return err
 	}
-	p.current, p.steps = next, append(p.steps, &step{edit, site, c.library, []string{n.symbol}})
+	p.steps = slices.Concat(p.steps, []*step{{edit, site, c, []string{n.symbol}}}, next.inherited[len(p.current.inherited):])
+	p.current = next
 	return nil
 }
 
@@ -72,8 +73,12 @@ func (l *link) lacks(n need) bool {
 
 // wouldCycle looks at every branch of every select(), and at data and tools as well as deps.
 func (p *plan) wouldCycle(site, library string) bool {
+	planned := map[string][]string{}
+	for _, each := range p.committed {
+		planned[each.site] = append(planned[each.site], each.library)
+	}
 	below := reach(func(name string) []string {
-		next := slices.Concat(p.graph.inputs(name), p.planned[name], p.current.deps(name))
+		next := slices.Concat(p.graph.inputs(name), planned[name], p.current.deps(name))
 		if closure := p.built[bazel.Closures][library]; closure != nil && name == library {
 			for _, node := range closure.Nodes {
 				next = append(next, node.Label)

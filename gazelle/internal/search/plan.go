@@ -22,9 +22,10 @@ type need struct {
 // A step is one dep to add.
 type step struct {
 	edit report.Edit
-	// provider is empty for a runtime.
-	site, provider string
-	symbols        []string
+	site string
+	// choice is empty for a runtime.
+	choice
+	symbols []string
 }
 
 // A plan is the deps that one link needs.
@@ -51,8 +52,8 @@ func (s *search) solve(j *job, findings []*report.Finding) (*plan, error) {
 	if table == nil {
 		return p, nil
 	}
-	p.original = s.linkOf(table)
-	for p.current = p.original; ; {
+	p.original, p.current = s.linkOf(table), s.editedLinkOf(table)
+	for p.steps = slices.Clone(p.current.inherited); ; {
 		needs := slices.DeleteFunc(p.needs(), func(n need) bool { _, isSettled := p.outcomes[n]; return isSettled })
 		if len(needs) == 0 {
 			return p, nil
@@ -176,8 +177,8 @@ func (p *plan) commit() {
 	var chained []report.Edit
 	own := map[string][]*step{}
 	for _, step := range p.steps {
-		if step.provider != "" {
-			p.planned[step.site] = append(p.planned[step.site], step.provider)
+		if step.library != "" && !slices.Contains(p.committed, step) {
+			p.committed = append(p.committed, step)
 		}
 		for _, symbol := range step.symbols {
 			own[symbol] = append(own[symbol], step)

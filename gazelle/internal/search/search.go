@@ -71,9 +71,9 @@ type search struct {
 	jobs map[string]*job
 	// linked holds the targets whose files the first build linked, and whether they load.
 	linked map[string]bool
-	// planned holds the deps of the finished plans, and gained the libraries with state that they add to each link.
-	planned map[string][]string
-	gained  map[string][]string
+	// committed holds the library deps of the finished plans, and gained the libraries with state that they add to each link.
+	committed []*step
+	gained    map[string][]string
 
 	// The rest keeps each round from working out again what the last one did.
 	scopes       map[string][]string
@@ -81,6 +81,7 @@ type search struct {
 	definersOf   map[stageKey][]definer
 	conflicts    map[conflictKey]string
 	processes    map[[2]string][]string
+	edited       map[*linker.Table]*link
 	unedited     map[*linker.Table]*link
 }
 
@@ -88,9 +89,9 @@ type search struct {
 // are those of one build, which had the flags.
 func (w *Workspace) Run(reports []*report.Report, flags []string, isWanted func(*report.Finding) bool) error {
 	s := &search{
-		Workspace: w, tables: newTables(flags), jobs: map[string]*job{}, linked: map[string]bool{}, planned: map[string][]string{},
+		Workspace: w, tables: newTables(flags), jobs: map[string]*job{}, linked: map[string]bool{},
 		gained: map[string][]string{}, definersOf: map[stageKey][]definer{}, conflicts: map[conflictKey]string{},
-		scopes: map[string][]string{}, candidatesOf: map[stageKey][]string{}, processes: map[[2]string][]string{}, unedited: map[*linker.Table]*link{},
+		scopes: map[string][]string{}, candidatesOf: map[stageKey][]string{}, processes: map[[2]string][]string{}, edited: map[*linker.Table]*link{}, unedited: map[*linker.Table]*link{},
 	}
 	for _, r := range reports {
 		for i := range r.Files {
