@@ -124,6 +124,9 @@ func (w *randomWorkspace) generate(linker string) {
 		w.addLibrary(fmt.Sprint("library", i))
 	}
 	linkopts := `, linkopts = ["-fuse-ld=` + linker + `"]`
+	if linker == "bfd" {
+		linkopts += `, features = ["-supports_start_end_lib"]`
+	}
 	for i, kind := range []string{"cc_binary", "cc_binary", "cc_test", "cc_test"} {
 		name := fmt.Sprint("program", i)
 		deps, source, sum := w.uses(4)

@@ -9,6 +9,7 @@ import (
 
 	"rules_elfcheck/analyzer"
 	"rules_elfcheck/analyzer/report"
+	"rules_elfcheck/internal/linker"
 	"rules_elfcheck/internal/runtimes"
 )
 
@@ -118,7 +119,7 @@ func (p *Planner) edit(provider report.Provider, owner string) report.Edit {
 	g := p.Link.graph()
 	chain := g.chain(owner)
 	if len(chain) == 0 {
-		chain = []*node{g.top}
+		chain = []*linker.Node{g.top}
 	}
 	var runtime Runtime
 	if i := slices.IndexFunc(p.Runtimes, func(r Runtime) bool { return r.Label == provider.Label }); i >= 0 {
