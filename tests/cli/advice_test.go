@@ -42,6 +42,7 @@ const (
 	inRoot      = "unshare -Ur chroot root /app"
 	rpathAdvice = `(?s).*fix +link \S+ with (-Wl,-rpath,'[^']*')`
 	relinkApp   = `eval "app lib/libone.so.1 $ADVICE"`
+	goSource    = `printf 'package main\nimport "C"\n//export answer\nfunc answer() C.int { return 42 }\nfunc main() {}\n' > lib.go; `
 	moveSegment = `python3 "$CASES/segment-off-its-page/phdr.py" `
 )
 
@@ -118,9 +119,13 @@ var remedies = map[string]remedy{
 		advice: `(?s)glibc 2\.28 and the loader.*remove that copy`, follow: `rm lib/libc.so.6`,
 	},
 	"a Go library on musl": {
-		build: `printf 'package main\nimport "C"\n//export answer\nfunc answer() C.int { return 42 }\nfunc main() {}\n' > lib.go
-			go build -buildmode=c-shared -o libgo.so lib.go; CC=musl-gcc app -L. -lgo -Wl,-rpath,'$ORIGIN',--allow-shlib-undefined`,
+		build:  goSource + `go build -buildmode=c-shared -o libgo.so lib.go; CC=musl-gcc app -L. -lgo -Wl,-rpath,'$ORIGIN',--allow-shlib-undefined`,
 		advice: `(?s)is a Go library.*run it on glibc`, follow: `app -L. -lgo -Wl,-rpath,'$ORIGIN'`,
+	},
+	"a Go plugin on musl": {
+		build:  goSource + `CC=musl-gcc go build -buildmode=c-shared -o libgo.so lib.go; ln -s "$LOAD_MUSL" host`,
+		advice: `(?s)static TLS.*run it on glibc.*linking or preloading a Go library crashes`,
+		follow: `go build -buildmode=c-shared -o libgo.so lib.go; ln -sf "$LOAD" host`, arguments: "libgo.so --host host", start: "./host ./libgo.so",
 	},
 	"a lazily bound function": {
 		build:  `one; app lib/libone.so.1 $here -Wl,-z,lazy; so lib/libone.so.1 -Danswer=renamed`,

@@ -48,7 +48,8 @@ func (x *Index) commonRegistry(process *loader.Process, p pair) *loader.Object {
 	}
 	others := x.registries(process, p.first)
 	for _, registry := range x.registries(process, p.second) {
-		if slices.Contains(others, registry) {
+		// A file's calls of its own registry are in no table.
+		if registry == p.first || slices.Contains(others, registry) {
 			return registry
 		}
 	}

@@ -117,6 +117,10 @@ func (x *Index) compareVariables(process *loader.Process, p pair) (clashes []Cla
 			add(ConstructedTwice, d, nil)
 		}
 	}
+	// Both rules show the same two copies.
+	if slices.ContainsFunc(clashes, func(c Clash) bool { return c.Rule == ConstructedTwice }) {
+		clashes = slices.DeleteFunc(clashes, func(c Clash) bool { return c.Rule == RegisteredTwice })
+	}
 	return clashes
 }
 

@@ -39,9 +39,25 @@ func checkGoOnMusl(p *pass) {
 	}
 }
 
+// isGo knows Go's runtime by the functions that cgo exports or, where a version script hides those, by its build information.
+func isGo(object *loader.Object) bool {
+	if usesCgo(object) {
+		return true
+	}
+	_, err := buildinfo.Read(bytes.NewReader(object.Bytes))
+	return err == nil
+}
+
+func usesCgo(object *loader.Object) bool {
+	return slices.ContainsFunc([]string{"_cgo_topofstack", "_cgo_panic", "crosscall2"}, func(name string) bool {
+		_, ok := loader.Musl.Find(object.File.File, loader.Named(name))
+		return ok
+	})
+}
+
 // goLibraryRelease returns the Go release of what -buildmode=c-shared made, and is empty for any other file.
 func goLibraryRelease(object *loader.Object) string {
-	if _, usesCgo := loader.Musl.Find(object.File.File, loader.Named("_cgo_topofstack")); !usesCgo {
+	if !usesCgo(object) {
 		return ""
 	}
 	info, err := buildinfo.Read(bytes.NewReader(object.Bytes))

@@ -53,7 +53,7 @@ func (p *pass) describeProblem(problem loader.Problem) (report.Finding, finding.
 		f.Kind, f.Library = report.StaticTLS, cmp.Or(problem.Provider.SOName, problem.Provider.Path.Base())
 		f.Message, f.Meaning = "no room in static TLS for "+f.Library, "reached by initial-exec relocations; "+problem.Reason
 		f.Advice = "compile without -ftls-model=initial-exec, or have the program link or preload " + f.Library
-		if p.Process.Libc.Kind == loader.Musl && goLibraryRelease(problem.Provider) != "" {
+		if p.Process.Libc.Kind == loader.Musl && isGo(problem.Provider) {
 			f.Advice = fixGoOnMusl
 		}
 	case loader.SanitizerTooLate:
