@@ -50,6 +50,8 @@ type File struct {
 	// Label is the target that links the file. Holder is one that only has it as data.
 	Label  string `json:"label,omitempty"`
 	Holder string `json:"holder,omitempty"`
+	// Packer is the target that writes the image or archive that it is in.
+	Packer string `json:"packer,omitempty"`
 	// Module is the name under which Python would import it.
 	Module string `json:"module,omitempty"`
 	// Host is the program that it was checked in.

@@ -164,6 +164,7 @@ func (t Text) details(files []*File, f *Finding, fallbacks []string) {
 	file := files[0]
 	t.Rows("c++ name", f.Demangled)
 	t.Rows("data of", file.Holder)
+	t.Rows("packed by", file.Packer)
 	t.Rows("added by", firstFew(distinct(files, func(file *File) string { return file.Layer }), mostItems)...)
 	t.Rows("used by", firstFew(describeUsers(file, f), mostItems)...)
 	t.Rows("symbols", words.Some(f.Symbols, mostNames))

@@ -33,8 +33,14 @@ func fix(f *report.Finding) []string {
 	return slices.Compact(commands)
 }
 
-func wayOut(_ *report.File, f *report.Finding) string {
-	if noun, _ := f.Allowable(); noun != "" {
+func wayOut(file *report.File, f *report.Finding) string {
+	noun, _ := f.Allowable()
+	switch {
+	case file.Packer != "" && noun != "":
+		return "add the " + noun + " to `allow` in the test's `config`"
+	case file.Packer != "":
+		return ""
+	case noun != "":
 		return "add the " + noun + " to `allow` in elfcheck_config, or tag the target no-elfcheck"
 	}
 	return "add the target to `skip` in elfcheck_config, or tag it no-elfcheck"

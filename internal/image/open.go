@@ -29,8 +29,8 @@ type Sysroot struct {
 }
 
 // OpenSysroot reads source.Top, which is an image's folder or any archive. Of several platforms,
-// it takes the one that the first ELF file of samples is for, or else this machine's.
-func OpenSysroot(store *archive.Store, source Source, samples []filetree.Path) (Sysroot, error) {
+// it takes the one that a sample's header is for, or else this machine's.
+func OpenSysroot(store *archive.Store, source Source, samples ...elffile.Header) (Sysroot, error) {
 	reader := archive.NewReader(store)
 	if !source.Top.IsDir() {
 		content, err := store.Map(source.Top)
@@ -58,13 +58,10 @@ func OpenSysroot(store *archive.Store, source Source, samples []filetree.Path) (
 	return Sysroot{images[0].Tree, images[0]}, nil
 }
 
-func choose(platforms []Platform, samples []filetree.Path) int {
+func choose(platforms []Platform, samples []elffile.Header) int {
 	for _, sample := range samples {
-		head, _ := sample.Tree.Head(sample.Name, make([]byte, 64))
-		if header, err := elffile.ParseHeader(head); err == nil {
-			if i := slices.IndexFunc(platforms, func(p Platform) bool { return p.IsNative(header) }); i >= 0 {
-				return i
-			}
+		if i := slices.IndexFunc(platforms, func(p Platform) bool { return p.IsNative(sample) }); i >= 0 {
+			return i
 		}
 	}
 	return max(slices.IndexFunc(platforms, func(p Platform) bool { return p.Architecture == runtime.GOARCH }), 0)

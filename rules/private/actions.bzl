@@ -8,12 +8,15 @@ visibility("//rules/...")
 CheckInfo = provider(
     doc = "One check. A target above may replace it with a check of the same files in the process that they really run in.",
     fields = {
+        "again": "a function of a ctx, a name, a function that replaces an EnvironmentInfo, and new `inner`, which declares the check anew",
         "call": "the name of the macro call that made the target",
         "candidates": "the prebuilt files that it checks",
         "contents": "a depset of the files that list the libraries with state in the linked file, and in those that it links",
         "files": "a depset of the linked file and the libraries of its runfiles",
+        "inner": "a tuple of the checks that it replaces",
         "is_final": "whether it knows that process already",
         "is_program": "whether the linked file is a program",
+        "label": "the target that it is of",
         "linked": "the linked file that it checks, or None",
         "platform": "the target platform",
         "report": "the report",
@@ -78,7 +81,8 @@ def _add_contents(args, contents):
     args.add_all(contents, format_each = "--contents=%s")
     return contents
 
-def _run(ctx, environment, name, args, inputs, report_unused):
+def _run(ctx, environment, name, all_args, inputs, report_unused):
+    args = all_args[-1]
     report = ctx.actions.declare_file(name + ".elfcheck.json")
     verdict = ctx.actions.declare_file(name + ".elfcheck")
     unused = ctx.actions.declare_file(name + ".elfcheck.unused") if report_unused else None
@@ -87,7 +91,7 @@ def _run(ctx, environment, name, args, inputs, report_unused):
         args.add(unused, format = "--unused-output=%s")
     ctx.actions.run(
         executable = environment.tool,
-        arguments = [environment.check_command, args],
+        arguments = [environment.check_command] + all_args,
         inputs = inputs,
         outputs = [report, unused] if unused else [report],
         unused_inputs_list = unused,
@@ -123,8 +127,12 @@ def check_link(ctx, environment, name, link, call, graph, inner, variables, cont
     Returns:
       A CheckInfo.
     """
+    description = new_args(ctx)
+    add_link(description, ctx, link.output, graph, link.inputs)
+    return _check_link(ctx, environment, name, ctx.label, description, link, call, inner, variables)
+
+def _check_link(ctx, environment, name, label, description, link, call, inner, variables):
     args = new_args(ctx)
-    add_link(args, ctx, link.output, graph, link.inputs)
     files, direct, shared = link.files, [check.report for check in inner], [environment.program_inputs]
     if inner:
         args.add_all(inner, format_each = "--inner=%s", map_each = _describe_inner)
@@ -133,7 +141,7 @@ def check_link(ctx, environment, name, link, call, graph, inner, variables, cont
     if variables:
         args.add_all(variables)
     if link.is_shared:
-        hosts = [file for host in environment.hosts if matches(host.plugins, ctx.label, call) for file in _add_host(args, host, [link.output])]
+        hosts = [file for host in environment.hosts if matches(host.plugins, label, call) for file in _add_host(args, host, [link.output])]
         files = depset(hosts, transitive = [files])
         shared = [environment.library_inputs] + ([link.inputs] if link.inputs else [])
         if environment.interpreter:
@@ -141,21 +149,24 @@ def check_link(ctx, environment, name, link, call, graph, inner, variables, cont
     else:
         args.add("--program")
     args.add_all(files, format_each = "--file=%s", map_each = describe_file)
-    report, verdict = _run(ctx, environment, name, args, depset(direct, transitive = [files] + shared), link.has_loose_libraries)
+    report, verdict = _run(ctx, environment, name, [description, args], depset(direct, transitive = [files] + shared), link.has_loose_libraries)
     return CheckInfo(
+        again = lambda ctx, name, replace, inner: _check_link(ctx, replace(environment), name, label, description, link, call, inner, variables),
         call = call,
         candidates = (),
         contents = contents,
         files = link.files,
+        inner = tuple(inner),
         is_final = False,
         is_program = not link.is_shared,
+        label = label,
         linked = link.output,
         platform = environment.platform,
         report = report,
         verdict = verdict,
     )
 
-def check_held(ctx, environment, name, candidates, libraries, sources = depset(), process = None, inner = []):
+def check_held(ctx, environment, name, candidates, libraries, sources = depset(), process = None, inner = [], label = None):
     """Checks the files that a target holds.
 
     Args:
@@ -167,12 +178,14 @@ def check_held(ctx, environment, name, candidates, libraries, sources = depset()
       sources: a depset of the Python files that may show how they are loaded.
       process: for a program that says how its files are loaded, its `interpreter` or None, more `flags`, and its `runfiles`.
       inner: the checks that this one replaces.
+      label: the target that holds the files, if that is not the context's.
 
     Returns:
       A CheckInfo.
     """
     args = new_args(ctx)
-    args.add(ctx.label, format = "--holder=%s")
+    label = label or ctx.label
+    args.add(label, format = "--holder=%s")
     interpreter = process and process.interpreter or environment.interpreter
     files, direct = [], [check.report for check in inner]
     if interpreter:
@@ -191,7 +204,7 @@ def check_held(ctx, environment, name, candidates, libraries, sources = depset()
     args.add_all(earlier, format_each = "--inner-data=%s", map_each = _describe_candidate)
     prebuilt = [candidate.file for candidate in candidates + earlier]
     for host in environment.hosts:
-        plugins = [file for file in prebuilt if matches(host.plugins, file.owner) or matches(host.plugins, ctx.label)]
+        plugins = [file for file in prebuilt if matches(host.plugins, file.owner) or matches(host.plugins, label)]
         plugins += [check.linked for check in inner if check.linked and matches(host.plugins, check.linked.owner, check.call)]
         files += _add_host(args, host, plugins)
     around = depset(files + prebuilt, transitive = [libraries, sources] + [check.files for check in inner if check.linked])
@@ -200,14 +213,17 @@ def check_held(ctx, environment, name, candidates, libraries, sources = depset()
     inputs = depset(direct + [check.linked for check in originals.to_list()], transitive = [around, environment.program_inputs])
 
     # A clean check reads no source, so it need not run again when one changes.
-    report, verdict = _run(ctx, environment, name, args, inputs, report_unused = bool(sources))
+    report, verdict = _run(ctx, environment, name, [args], inputs, report_unused = bool(sources))
     return CheckInfo(
+        again = lambda ctx, name, replace, inner: check_held(ctx, replace(environment), name, candidates, libraries, sources, process, inner, label),
         call = "",
         candidates = tuple(candidates),
         contents = None,
         files = None,
+        inner = tuple(inner),
         is_final = bool(process),
         is_program = False,
+        label = label,
         linked = None,
         platform = environment.platform,
         report = report,

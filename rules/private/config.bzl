@@ -4,13 +4,14 @@ load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 load("@rules_python//python:py_runtime_info.bzl", "PyRuntimeInfo")
 load(":files.bzl", "is_solib", "libraries_in")
 load(":members.bzl", "MEMBER_ATTRS", "declare_member", "members_of")
+load(":packed.bzl", "bases", "packed_by")
 load(":patterns.bzl", "parse_pattern")
 
 visibility("//rules/...")
 
 ConfigInfo = provider(
     doc = "The checked attributes of an elfcheck_config.",
-    fields = ["allow", "baseline", "fail_on", "hosts", "inventories", "library_path", "max_glibc", "python", "runtimes", "skip", "sysroot", "sysroot_files"],
+    fields = ["allow", "baseline", "fail_on", "hosts", "inventories", "library_path", "max_glibc", "python", "runtimes", "skip", "sysroot", "sysroot_files", "sysroot_packed"],
 )
 
 def _reject(attribute, problem):
@@ -74,13 +75,31 @@ def _sysroot(files):
                 tops.append("/".join([each for each in [prefix, file.owner.package] + parts[:i] if each]) or ".")
                 break
     if not tops:
-        _reject("sysroot", "takes a folder, or the files of one, with the C library in its lib or usr")
+        _reject("sysroot", "takes an image, an archive, a folder, or the files of a folder with the C library in its lib or usr")
     return min(tops, key = len)
+
+def sysroot_fields(target):
+    """Describes a `sysroot` that is a label.
+
+    Args:
+      target: a target with the aspect `bases`.
+
+    Returns:
+      A dict of the fields of a ConfigInfo that are about the sysroot.
+    """
+    files, packed = target[DefaultInfo].files.to_list(), packed_by(target)
+    if packed and packed.is_certain:
+        if len(packed.tops) > 1:
+            _reject("sysroot", "takes one image or archive, and {} has {}".format(target.label, len(packed.tops)))
+        return {"sysroot": packed.tops[0].partition("\t")[0], "sysroot_files": [], "sysroot_packed": packed}
+    if not files:
+        _reject("sysroot", "has no files")
+
+    # Only an action can tell whether one folder is an image.
+    return {"sysroot": _sysroot(files), "sysroot_files": files, "sysroot_packed": packed if len(files) == 1 else None}
 
 def _settings_impl(ctx):
     ctx.actions.write(ctx.outputs.handle, "")
-    if ctx.attr.sysroot and not ctx.files.sysroot:
-        _reject("sysroot", "has no files")
     if len(ctx.files.baseline) > 1:
         _reject("baseline", "takes one file")
     members = members_of(ctx)
@@ -98,8 +117,7 @@ def _settings_impl(ctx):
         python = _python(members.get(ctx.attr.python, [None])[0], ctx.attr.python_path),
         runtimes = [_runtime(target, spelling) for member, spelling in ctx.attr.runtimes.items() for target in members.get(member, [])],
         skip = [json.decode(pattern) for pattern in ctx.attr.skip],
-        sysroot = _sysroot(ctx.files.sysroot) if ctx.attr.sysroot else ctx.attr.sysroot_path,
-        sysroot_files = ctx.files.sysroot,
+        **(sysroot_fields(ctx.attr.sysroot) if ctx.attr.sysroot else {"sysroot": ctx.attr.sysroot_path, "sysroot_files": [], "sysroot_packed": None})
     )]
 
 _settings = rule(
@@ -117,7 +135,7 @@ _settings = rule(
         "python_path": attr.string(),
         "runtimes": attr.string_dict(doc = "Each member's label as it was written. A rule sees only where an alias leads."),
         "skip": attr.string_list(),
-        "sysroot": attr.label(allow_files = True),
+        "sysroot": attr.label(allow_files = True, aspects = [bases]),
         "sysroot_path": attr.string(),
     },
     provides = [ConfigInfo],
@@ -200,7 +218,7 @@ def elfcheck_config(
       runtimes: the workspace's own C++ targets to insert as fixes. They win over the built-in ones.
       hosts: a dict from a program's label to the target pattern, or list of them, of its plugins.
       python: an interpreter file, a `py_runtime`, or an absolute path, for modules that no `py_binary` or `py_test` gives one.
-      sysroot: the files of the system to load in, or an absolute path. The default is the toolchain's.
+      sysroot: the system to load in: an image, an archive, the files of a folder, or an absolute path. The default is the toolchain's.
       allow: globs of symbols, or of libraries that exist only where the program is deployed.
       skip: target patterns that are not checked.
       max_glibc: the newest release that a file may need, such as "2.28".

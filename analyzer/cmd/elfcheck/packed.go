@@ -7,6 +7,7 @@ import (
 
 	"rules_elfcheck/analyzer"
 	"rules_elfcheck/internal/archive"
+	"rules_elfcheck/internal/elffile"
 	"rules_elfcheck/internal/filetree"
 	"rules_elfcheck/internal/image"
 	"rules_elfcheck/internal/terminal"
@@ -45,11 +46,14 @@ func (o *options) openSysroot(request *analyzer.Request) (err error) {
 		request.Root = filetree.NewSysroot(top.Tree, top.Name)
 		return nil
 	}
-	var samples []filetree.Path
+	var samples []elffile.Header
 	for _, name := range o.paths {
-		samples = append(samples, filetree.Path{Tree: filetree.HostFS{}, Name: name})
+		head, _ := filetree.HostFS{}.Head(name, make([]byte, archive.HeadSize)) // The check will say why it cannot be read.
+		if header, err := elffile.ParseHeader(head); err == nil {
+			samples = append(samples, header)
+		}
 	}
-	sysroot, err := image.OpenSysroot(&store, image.Source{Top: top, Name: top.String()}, samples)
+	sysroot, err := image.OpenSysroot(&store, image.Source{Top: top, Name: top.String()}, samples...)
 	request.Root, request.RootImage = sysroot.Tree, sysroot.Image
 	return err
 }

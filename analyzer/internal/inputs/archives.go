@@ -170,7 +170,7 @@ func (u *unpacking) addWheel(wheel filetree.Path, content []byte) error {
 // libraries to a folder of its own. An archive of a whole root lies over nothing, unless a sysroot is named.
 func (u *unpacking) unpack(opened archive.Archive, container *Container, name string) (root *Root, err error) {
 	base := u.root.Tree
-	if _, isMachine := base.(filetree.HostFS); container.IsJar || isMachine && !opened.IsPackage && isWholeRoot(opened) {
+	if container.IsJar || !u.root.IsWhole && !opened.IsPackage && isWholeRoot(opened) {
 		base = nil
 	}
 	if container.Tree, err = opened.Unpack(base, func(member string) string { return name + member }); err != nil || container.IsJar {

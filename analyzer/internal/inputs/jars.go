@@ -31,7 +31,7 @@ type jvmSystem struct {
 func systemOf(root *Root) *jvmSystem {
 	system := &jvmSystem{}
 	top := filetree.Path{Tree: root.Tree, Name: "/"}
-	for _, pattern := range []string{"bin/sh", "lib64/ld-*.so*", "lib/ld-*.so*"} {
+	for _, pattern := range []string{"bin/sh", strings.TrimPrefix(root.Toolchain.Interpreter, "/"), "lib64/ld-*.so*", "lib/ld-*.so*"} {
 		for _, sample := range filetree.Glob(top, pattern) {
 			// One that cannot be read leaves the question to the next.
 			_ = sample.Use(func(content []byte) {

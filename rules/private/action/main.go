@@ -11,6 +11,8 @@ import (
 	"rules_elfcheck/internal/words"
 	"rules_elfcheck/rules/private/action/check"
 	"rules_elfcheck/rules/private/action/contents"
+	"rules_elfcheck/rules/private/action/environment"
+	"rules_elfcheck/rules/private/action/packed"
 	"rules_elfcheck/rules/private/action/params"
 	"rules_elfcheck/rules/private/action/symbols"
 	"rules_elfcheck/rules/private/action/toolchain"
@@ -45,6 +47,10 @@ func run(command string, arguments []string) error {
 		return check.Run(flags)
 	case "contents":
 		return contents.Write(flags)
+	case "check-packed":
+		return packed.Run(flags)
+	case "extract-sysroot":
+		return environment.ExtractSysroot(flags)
 	case "link":
 		return symbols.Link(flags)
 	case "library":

@@ -14,6 +14,7 @@ import (
 	"rules_elfcheck/analyzer/report"
 	"rules_elfcheck/internal/bazeltext"
 	"rules_elfcheck/internal/filetree"
+	"rules_elfcheck/internal/image"
 	"rules_elfcheck/internal/loader"
 	"rules_elfcheck/internal/runtimes"
 	"rules_elfcheck/rules/private/action/machine"
@@ -33,6 +34,8 @@ type Environment struct {
 	// declared are the exec paths of the toolchain's files and the sysroot's.
 	declared     []string
 	instrumented bool
+	// sysroot is set where the config's is an image or an archive.
+	sysroot image.Sysroot
 	// runtimesPackage is //rules/runtimes as the user spells it. It has a config_setting for each of conditions.
 	runtimesPackage string
 	conditions      []string
@@ -45,7 +48,13 @@ func New(flags params.Set) (e *Environment, err error) {
 	if e.Config, err = readConfig(flags); err != nil {
 		return nil, err
 	}
-	if e.Toolchain, err = toolchain.Read(flags.Text("toolchain")); err != nil {
+	// An image is checked also where the build is not for Linux, and so has no toolchain to describe.
+	if e.Toolchain = (&toolchain.Description{}); flags.Has("toolchain") {
+		if e.Toolchain, err = toolchain.Read(flags.Text("toolchain")); err != nil {
+			return nil, err
+		}
+	}
+	if err := e.openSysroot(flags); err != nil {
 		return nil, err
 	}
 	e.Machine, err = machine.Open(flags["inventory"])
@@ -134,6 +143,8 @@ func (e *Environment) Request() analyzer.Request {
 	}
 	request.RuntimeFolders = e.folders()
 	switch {
+	case e.sysroot.Tree != nil:
+		request.Root, request.RootImage, request.RootIsWhole = e.sysroot.Tree, e.sysroot.Image, true
 	case e.Config.Sysroot != "":
 		request.Root = e.root(e.Config.Sysroot)
 	case e.Toolchain.Root != "":

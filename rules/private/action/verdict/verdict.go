@@ -48,7 +48,8 @@ func Validate(out io.Writer, reportPath string) error {
 }
 
 // Test fails on an error, and on a target that it could not examine. Each line of the listing has
-// a target, whether it must have a file to check, and its reports.
+// a target, whether it must have a file to check, and its reports. For a "folder", the first
+// report is of it as an image, and the others count only if it is none.
 func Test(out io.Writer, listing string) error {
 	lines, err := params.ReadLines(listing)
 	if err != nil {
@@ -58,7 +59,7 @@ func Test(out io.Writer, listing string) error {
 	var unexamined []string
 	for _, line := range lines {
 		fields, files := strings.Split(line, "\t"), 0
-		for _, path := range fields[2:] {
+		for i, path := range fields[2:] {
 			if _, isRead := fileCounts[path]; !isRead {
 				r, err := report.ReadFile(path)
 				if err != nil {
@@ -66,9 +67,11 @@ func Test(out io.Writer, listing string) error {
 				}
 				fileCounts[path], all.Files = len(r.Files), append(all.Files, r.Files...)
 			}
-			files += fileCounts[path]
+			if files += fileCounts[path]; i == 0 && files > 0 && fields[1] == "folder" {
+				break
+			}
 		}
-		if files == 0 && fields[1] == "required" {
+		if files == 0 && fields[1] != "optional" {
 			unexamined = append(unexamined, bazeltext.MainLabel(fields[0]))
 		}
 	}
