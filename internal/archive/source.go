@@ -81,7 +81,7 @@ type keeper struct {
 // maxText is above any script, and any list of a package manager.
 const maxText = 64 << 20
 
-// keepUseful keeps all that a check may read: native code, the loader's cache, and text. Of other
+// keepUseful keeps all that a check may read: native code, jars, the loader's cache, and text. Of other
 // data, such as a model's weights, it keeps only the start, which shows that it is none of those.
 func (k keeper) keepUseful(name string, stream *bufio.Reader, size int64) ([]byte, error) {
 	head, err := stream.Peek(int(min(size, HeadSize)))
@@ -91,7 +91,7 @@ func (k keeper) keepUseful(name string, stream *bufio.Reader, size int64) ([]byt
 	kept := int64(len(head))
 	if hasPrefix(head, "\x7fELF") || hasPrefix(head, "glibc-ld.so.cache") || hasPrefix(head, "ld.so-1.7.0") ||
 		hasPrefix(head, "!<arch>\n") || size <= maxText && bytes.IndexByte(head, 0) < 0 ||
-		k.keepsArchives && (HasName(name) || Recognizes(head)) {
+		IsJar(name) || k.keepsArchives && (HasName(name) || Recognizes(head)) {
 		kept = size
 	}
 	content, err := k.keep(stream, kept)

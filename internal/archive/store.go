@@ -2,11 +2,13 @@ package archive
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
+	"slices"
 	"sync"
 	"syscall"
 
@@ -20,7 +22,7 @@ const (
 	maxHeapMember = 256 << 10
 	// regionSize keeps the mappings few, however many members there are.
 	regionSize = 64 << 20
-	bufferSize = 256 << 10
+	bufferSize = 512 << 10
 	// maxMappings leaves most of Linux's 65,530 to the libraries. Further archives are copied.
 	maxMappings = 8192
 )
@@ -180,12 +182,15 @@ type spool struct {
 	store *Store
 	// free is the unused end of the region.
 	free []byte
-	// pending is yet to be written, at offset.
-	pending []byte
-	offset  int64
+	// pending is yet to be written, at offset. Spare is being written meanwhile, since decompressing
+	// one layer cannot use a second core.
+	pending, spare []byte
+	offset         int64
+	writing        sync.WaitGroup
+	err            error
 }
 
-// spooling lends a spool. What it keeps can be read once spooling has returned, or after a flush.
+// spooling lends a spool. What it keeps can be read once spooling has returned.
 func (s *Store) spooling(use func(*spool) error) error {
 	lent := &spool{store: s}
 	s.mutex.Lock()
@@ -193,12 +198,14 @@ func (s *Store) spooling(use func(*spool) error) error {
 		lent, s.idle = s.idle[last], s.idle[:last]
 	}
 	s.mutex.Unlock()
-	if err := use(lent); err != nil {
+	err := filetree.Guard(func() error { return use(lent) })
+	if lent.writing.Wait(); err == nil && lent.err == nil {
+		lent.write(lent.pending, lent.offset)
+	}
+	if err := cmp.Or(lent.err, err); err != nil {
 		return err
 	}
-	if err := lent.flush(); err != nil {
-		return err
-	}
+	lent.offset, lent.pending = lent.offset+int64(len(lent.pending)), lent.pending[:0]
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	s.idle = append(s.idle, lent)
@@ -241,13 +248,26 @@ func (s *spool) keep(stream io.Reader, size int64) ([]byte, error) {
 	return content, nil
 }
 
+// flush starts to write what is pending, and returns the error of the write before.
 func (s *spool) flush() error {
-	if len(s.pending) == 0 {
-		return nil
+	if s.writing.Wait(); s.err != nil || len(s.pending) == 0 {
+		return s.err
 	}
-	if _, err := s.store.file.WriteAt(s.pending, s.offset); err != nil {
-		return &TemporaryError{err}
-	}
-	s.offset, s.pending = s.offset+int64(len(s.pending)), s.pending[:0]
+	full, offset := s.pending, s.offset
+	s.pending, s.spare, s.offset = slices.Grow(s.spare[:0], bufferSize), full, offset+int64(len(full))
+	s.writing.Add(1)
+	go func() {
+		defer s.writing.Done()
+		s.write(full, offset)
+	}()
 	return nil
+}
+
+func (s *spool) write(data []byte, offset int64) {
+	if len(data) == 0 {
+		return
+	}
+	if _, err := s.store.file.WriteAt(data, offset); err != nil {
+		s.err = &TemporaryError{err}
+	}
 }

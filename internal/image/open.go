@@ -4,11 +4,26 @@ import (
 	"errors"
 	"runtime"
 	"slices"
+	"strings"
 
 	"rules_elfcheck/internal/archive"
 	"rules_elfcheck/internal/elffile"
 	"rules_elfcheck/internal/filetree"
 )
+
+// IsPacked reports whether a file is an archive, or a folder an image.
+func IsPacked(file filetree.Path, info filetree.Info) bool {
+	if info.Type.IsDir() {
+		return IsFolder(file)
+	}
+	// Most files are libraries, and need not be opened for this.
+	isNamedSo := archive.HasName(file.Name)
+	if !info.Type.IsRegular() || !isNamedSo && strings.Contains(file.Base(), ".so") {
+		return false
+	}
+	head, _ := file.Tree.Head(file.Name, make([]byte, archive.HeadSize))
+	return !elffile.IsELF(head) && (isNamedSo || archive.Recognizes(head))
+}
 
 // TopOf returns the top of an archive that holds images.
 func TopOf(a archive.Archive) (filetree.Path, bool) {

@@ -36,7 +36,7 @@ func TestCases(t *testing.T) {
 		t.Run(filepath.Base(filepath.Dir(file)), func(t *testing.T) {
 			t.Parallel()
 			checks, folder := readCase(t, file), t.TempDir()
-			build := `cp -r . "$OUT"; cd "$OUT"; bash -e build.sh`
+			build := `cp -rL . "$OUT"; cd "$OUT"; bash -e build.sh`
 			if err := harness.Shell(filepath.Dir(file), build, append(caseVariables(), "OUT="+folder)...); err != nil {
 				t.Fatal(err)
 			}

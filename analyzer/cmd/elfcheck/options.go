@@ -17,13 +17,13 @@ import (
 const usage = `elfcheck tells whether ELF files will load, why not, and what fixes it. It runs nothing.
 
 Usage:
-  elfcheck [flags] PATH...           files, folders, wheels, a virtualenv, a Python installation
+  elfcheck [flags] PATH...           files, folders, archives, images, Python environments; - is stdin
   elfcheck why SYMBOL [flags] FILE   trace one symbol, or one library, through the process
   elfcheck tree [flags] FILE         list the libraries in load order, and the newest versions needed
 
 Flags, before or after the paths:
   --host FILE          a program that loads the libraries; repeatable
-  --sysroot DIR        where / is, for another machine or system
+  --sysroot ROOT       where / is: a folder, an image or an archive
   --library-path DIR   as LD_LIBRARY_PATH; repeatable
   --preload FILE       as LD_PRELOAD; repeatable
   --runtime FILE       an archive or library to try first as a provider; repeatable
@@ -42,6 +42,7 @@ Examples:
   elfcheck .venv
   elfcheck dist/*.whl --host /usr/bin/python3 --max-glibc 2.28
   elfcheck --sysroot /usr/aarch64-linux-gnu out/
+  docker save app:latest | elfcheck -
   elfcheck why __udivti3 _decimal.so --host /usr/bin/python3
 
 Exit status: 0 if everything loads, 1 if something will not, 2 if it could not tell.

@@ -57,3 +57,8 @@ func (o *options) openSysroot(request *analyzer.Request) (err error) {
 	request.Root, request.RootImage = sysroot.Tree, sysroot.Image
 	return err
 }
+
+func isPacked(input analyzer.Input) bool {
+	info, err := input.Path.Tree.Stat(input.Path.Name)
+	return err == nil && image.IsPacked(input.Path, info)
+}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 
 	"rules_elfcheck/analyzer"
@@ -67,7 +68,7 @@ func (o *options) request() (analyzer.Request, error) {
 	}
 	for _, name := range o.hosts {
 		host := l.setting(name)
-		if !host.Exists() {
+		if !host.Exists() && !(path.IsAbs(name) && slices.ContainsFunc(request.Inputs, isPacked)) {
 			return request, fmt.Errorf("--host %s: no such file", name)
 		}
 		request.Hosts = append(request.Hosts, host)

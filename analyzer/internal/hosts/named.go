@@ -36,6 +36,7 @@ func (f *Finder) hostOpens(s *Subject) bool {
 func (f *Finder) namedHost(s *Subject) (best *loader.Process, err error) {
 	var least []int
 	for _, name := range f.Request.Hosts {
+		name = s.InContainer(name)
 		host, err := f.Start(s.Root, name)
 		if errors.Is(err, elffile.ErrNotELF) {
 			if file, _ := f.Files.Open(name); execve.IsScript(file.Bytes) {

@@ -10,7 +10,6 @@ import (
 
 	"rules_elfcheck/analyzer/internal/python"
 	"rules_elfcheck/internal/archive"
-	"rules_elfcheck/internal/elffile"
 	"rules_elfcheck/internal/filetree"
 	"rules_elfcheck/internal/image"
 	"rules_elfcheck/internal/loader"
@@ -20,7 +19,7 @@ import (
 // A Container is the archive or image that a file came in.
 type Container struct {
 	Tree *filetree.Unpacked
-	// Image and Command are set for an image.
+	// Image is set for an image, which also has a Command, and for a jar in one.
 	Image   *image.Image
 	Command image.Command
 	// listed holds the files of the command.
@@ -42,26 +41,13 @@ func (c *Container) shows(e entry) bool {
 	switch {
 	case c == nil:
 		return true
-	case c.Image != nil:
-		return c.showsInImage(e)
 	case c.IsJar:
 		return !e.isSymlink && !strings.HasSuffix(e.Name, ".class") && !archive.HasName(e.Name)
+	case c.Image != nil:
+		return c.showsInImage(e)
 	}
 	// A folder is walked under its own name, and what the base has is not the archive's.
 	return !archive.HasName(e.Name) && (!e.isSymlink || !e.Exists() || c.Tree.Owns(e.Name) && !e.IsDir())
-}
-
-// isPacked reports whether a file that was named is an archive, or a folder that was named an image.
-func isPacked(file filetree.Path, info filetree.Info) bool {
-	if info.Type.IsDir() {
-		return image.IsFolder(file)
-	}
-	isNamedSo := archive.HasName(file.Name)
-	if !info.Type.IsRegular() || !isNamedSo && strings.Contains(file.Base(), ".so") {
-		return false
-	}
-	head, _ := file.Tree.Head(file.Name, make([]byte, archive.HeadSize))
-	return !elffile.IsELF(head) && (isNamedSo || archive.Recognizes(head))
 }
 
 // packedIn returns the archives and images at the top of a folder such as dist. Deeper ones are
@@ -80,7 +66,7 @@ func packedIn(request *Request, folder filetree.Path) (packed []filetree.Path) {
 			continue
 		}
 		// A link that leads nowhere is kept, so that it is reported.
-		if info, err := child.Tree.Stat(child.Name); err != nil || isPacked(child, info) && (entry.Type != fs.ModeSymlink || !isArchiveAlias(child)) {
+		if info, err := child.Tree.Stat(child.Name); err != nil || image.IsPacked(child, info) && (entry.Type != fs.ModeSymlink || !isArchiveAlias(child)) {
 			packed = append(packed, child)
 		}
 	}
@@ -116,6 +102,8 @@ type unpacking struct {
 	root   *Root
 	reader *archive.Reader
 	system *jvmSystem
+	// image is set while the jars of an image are listed.
+	image *image.Image
 }
 
 var errTooDeep = archive.LimitError(fmt.Sprintf("its archives nest deeper than the limit of %d", archive.MaxNesting))
@@ -142,7 +130,7 @@ func (u *unpacking) add(file filetree.Path, depth int) error {
 	if top, isImage := image.TopOf(opened); isImage {
 		return u.addImages(top, name)
 	}
-	container := &Container{IsJar: archive.IsJar(file.Name), IsPackage: opened.IsPackage}
+	container := &Container{IsJar: archive.IsJar(file.Name), IsPackage: opened.IsPackage, Image: u.image}
 	root, err := u.unpack(opened, container, name)
 	if err != nil {
 		return err
@@ -219,15 +207,27 @@ func (u *unpacking) addNested(container *Container, depth int) (err error) {
 	filetree.Walker{
 		List: container.lister(), Skip: excludes, Link: func(filetree.Path) {},
 		Visit: func(file filetree.Path, _ bool) {
-			isAtTop := file.Dir().Name == "/" && !container.IsJar
-			if err == nil && (archive.IsJar(file.Name) && !isTestData(file.Name) || isAtTop && archive.HasName(file.Name)) && !excludes(file) {
-				if err = u.add(file, depth+1); err != nil {
-					err = archive.At("member "+file.Name[1:], err)
-				}
+			isAtTop := file.Dir().Name == "/" && !container.IsJar && container.Image == nil
+			if err != nil || !(archive.IsJar(file.Name) && !isTestData(file.Name) || isAtTop && archive.HasName(file.Name)) || excludes(file) {
+				return
 			}
+			err = u.add(file, depth+1)
+			// An image may start although one of its jars is damaged.
+			if err != nil && container.Image != nil && !errors.As(err, new(*archive.TemporaryError)) {
+				u.Files, err = append(u.Files, File{Input: Input{Path: file, Origin: Found}, Root: u.root, Container: container, Err: err}), nil
+			}
+			err = archive.At("member "+file.Name[1:], err)
 		},
 	}.Walk(container.top())
 	return err
+}
+
+// InContainer takes an absolute path for that of the file's archive or image, if that has such a file.
+func (f *File) InContainer(file filetree.Path) filetree.Path {
+	if inside := (filetree.Path{Tree: f.Root.Tree, Name: file.Name}); f.Container != nil && path.IsAbs(file.Name) && inside.Exists() {
+		return inside
+	}
+	return file
 }
 
 // isTestData tells a file by the folders that projects keep such files in.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"rules_elfcheck/analyzer/internal/python"
+	"rules_elfcheck/internal/archive"
 	"rules_elfcheck/internal/elffile"
 	"rules_elfcheck/internal/execve"
 	"rules_elfcheck/internal/filetree"
@@ -17,7 +18,7 @@ import (
 func (u *unpacking) addImages(top filetree.Path, name string) error {
 	images, err := image.Read(u.reader, image.Source{Top: top, Name: name, Blobs: u.request.Blobs})
 	for _, each := range images {
-		u.addImage(each)
+		err = cmp.Or(err, u.addImage(each))
 	}
 	return err
 }
@@ -36,7 +37,7 @@ func (r *Root) addEnvironmentOf(i *image.Image) {
 }
 
 // addImage lists the command first, and then every other file that may hold native code.
-func (u *unpacking) addImage(i *image.Image) {
+func (u *unpacking) addImage(i *image.Image) error {
 	// What the request adds to the environment is kept, as with docker run --env, but nothing of its root.
 	settings := Root{Tree: u.request.Root, LibraryPath: u.request.LibraryPath, Preloads: u.request.Preloads}
 	root := settings.movedTo(i.Tree)
@@ -55,12 +56,17 @@ func (u *unpacking) addImage(i *image.Image) {
 		}
 	}
 	u.addFolder(File{Input: Input{Path: container.top()}, Root: root, Container: container})
+	jars := &unpacking{List: &List{request: u.request}, root: root, reader: u.reader, image: i}
+	err := jars.addNested(container, 0)
+	jars.dropForeignCopies()
+	u.Files = append(u.Files, jars.Files...)
+	return err
 }
 
 // showsInImage sorts out most files by their first bytes, which are at hand. A symlink has the
 // fate of its target, but for Python, which goes by the link's name.
 func (c *Container) showsInImage(e entry) bool {
-	if c.listed[e.Name] {
+	if c.listed[e.Name] || archive.IsJar(e.Name) {
 		return false
 	}
 	if isPythonMarker(e.Path) {

@@ -4,6 +4,7 @@ import (
 	"rules_elfcheck/analyzer/internal/python"
 	"rules_elfcheck/internal/archive"
 	"rules_elfcheck/internal/filetree"
+	"rules_elfcheck/internal/image"
 	"rules_elfcheck/internal/parallel"
 )
 
@@ -23,7 +24,7 @@ func Expand(request *Request) *List {
 	arePacked := make([]bool, len(inputs))
 	parallel.For(len(inputs), func(i int) {
 		if info, err := inputs[i].Path.Tree.Stat(inputs[i].Path.Name); err == nil {
-			infos[i], arePacked[i] = &info, inputs[i].Origin == Named && isPacked(inputs[i].Path, info)
+			infos[i], arePacked[i] = &info, inputs[i].Origin == Named && image.IsPacked(inputs[i].Path, info)
 		}
 	})
 	for i := range inputs {

@@ -12,6 +12,7 @@ import (
 	"rules_elfcheck/analyzer/internal/passes"
 	"rules_elfcheck/analyzer/internal/python"
 	"rules_elfcheck/analyzer/report"
+	"rules_elfcheck/internal/archive"
 	"rules_elfcheck/internal/elffile"
 	"rules_elfcheck/internal/filetree"
 	"rules_elfcheck/internal/loader"
@@ -81,6 +82,8 @@ func notRunInImage(c *check, _ finding.Finding) string {
 		return "it belongs to a root of its own inside the image"
 	case c.IsTestData():
 		return "it lies among test data"
+	case c.Container.IsJar:
+		return "it is in a jar, and nothing shows that the image uses it"
 	case c.IsProgram() && !isExecutable(c.Path):
 		return "it has no execute bit, so the image does not run it as it is"
 	case c.isUnusedLibrary():
@@ -151,5 +154,6 @@ func isDamagedInImage(u unloaded) bool {
 
 func isCarriedByImage(u unloaded) bool {
 	isModule := u.content != "" && (u.isRunInImage() || u.IsForPython() && u.content != elffile.LFSPointer && isPlaceholder(u))
-	return u.InImage() && !u.IsCommand && !isModule && !errors.As(u.err, new(*hosts.HostError))
+	isOurFault := errors.As(u.err, new(*hosts.HostError)) || errors.As(u.err, new(*archive.TemporaryError)) || errors.Is(u.err, filetree.ErrShrank)
+	return u.InImage() && !u.IsCommand && !isModule && !isOurFault
 }

@@ -15,6 +15,10 @@ var table = []rule{
 		doc: "Anything about a library that an extension module of the scan links. It is checked in that module's process.",
 	},
 	{
+		name: "linked-in-image", outcome: dropped, matches: when(isOfLinkedLibraryInImage),
+		doc: "A failed load of a library that a program of its image links. That program has the finding.",
+	},
+	{
 		name: "never-opened", outcome: dropped, matches: when(isInUnopenedModule),
 		doc: "Anything but the suffix and a missing builtin, in an extension module that its interpreter never opens.",
 	},
@@ -211,12 +215,8 @@ var table = []rule{
 		doc: "The same for a file in `data`, where no such call is seen.",
 	},
 	{
-		name: "linked-in-image", outcome: dropped, matches: when(isOfLinkedLibraryInImage),
-		doc: "A failed load of a library that a program of its image links. That program has the finding.",
-	},
-	{
 		name: "not-run-in-image", outcome: asWarning, matches: inImage(notRunInImage),
-		doc: "In an image: test data, a program with no execute bit, a library that nothing is known to load, and the files of a root inside it.",
+		doc: "In an image: test data, a program with no execute bit, a library that nothing is known to load, the files of a jar, and the files of a root inside it.",
 	},
 	{
 		name: "script-may-set-path", outcome: asWarning, matches: inImage(scriptMaySetPath),

@@ -23,15 +23,6 @@ const environmentMember = "elfcheck-env.json"
 // store lives as long as the action.
 var store archive.Store
 
-// IsPacked reports whether a declared input is an image or an archive.
-func IsPacked(top filetree.Path) bool {
-	if top.IsDir() {
-		return image.IsFolder(top)
-	}
-	head, _ := top.Tree.Head(top.Name, make([]byte, archive.HeadSize))
-	return archive.HasName(top.Name) || archive.Recognizes(head)
-}
-
 // Blobs returns the files that a layout may refer to.
 func Blobs(flags params.Set) (blobs []filetree.Path) {
 	for _, name := range flags["blob"] {

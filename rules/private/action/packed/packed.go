@@ -6,6 +6,7 @@ import (
 
 	"rules_elfcheck/analyzer"
 	"rules_elfcheck/internal/filetree"
+	"rules_elfcheck/internal/image"
 	"rules_elfcheck/rules/private/action/environment"
 	"rules_elfcheck/rules/private/action/params"
 )
@@ -33,7 +34,8 @@ func Run(flags params.Set) error {
 		request.LibraryPath = append(request.LibraryPath, filetree.Path{Tree: request.Root, Name: folder})
 	}
 	for _, record := range flags.Records("packed") {
-		if top := (filetree.Path{Tree: output{path: record[0], shortPath: record[1]}, Name: record[0]}); environment.IsPacked(top) {
+		top := filetree.Path{Tree: output{path: record[0], shortPath: record[1]}, Name: record[0]}
+		if info, err := top.Tree.Stat(top.Name); err != nil || image.IsPacked(top, info) {
 			request.Inputs = append(request.Inputs, analyzer.Input{Path: top})
 		}
 	}

@@ -1,0 +1,1 @@
+../../testdata/start.sh
