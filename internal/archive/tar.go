@@ -276,5 +276,13 @@ func cleanName(name string) string {
 // held is content that can be read as it is.
 type held []byte
 
-func (h held) Bytes() ([]byte, error)             { return h, nil }
-func (h held) Head(buffer []byte) ([]byte, error) { return buffer[:copy(buffer, h)], nil }
+func (h held) Bytes() ([]byte, error) { return h, nil }
+
+// Head is guarded, since a file's own Head, which is a system call, never faults either.
+func (h held) Head(buffer []byte) (head []byte, err error) {
+	err = filetree.Guard(func() error {
+		head = buffer[:copy(buffer, h)]
+		return nil
+	})
+	return head, err
+}

@@ -246,7 +246,15 @@ func (m *zipMember) blame(err error) error {
 }
 
 // Head implements filetree.Content.
-func (m *zipMember) Head(buffer []byte) ([]byte, error) {
+func (m *zipMember) Head(buffer []byte) (head []byte, err error) {
+	err = filetree.Guard(func() error {
+		head, err = m.head(buffer)
+		return err
+	})
+	return head, err
+}
+
+func (m *zipMember) head(buffer []byte) ([]byte, error) {
 	stream, err := m.open()
 	if err != nil {
 		return nil, m.blame(err)

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"path"
 	"slices"
+	"strings"
 )
 
 // NextLayer begins a layer. Layers count from 1, and a new tree is at its first.
@@ -31,6 +32,10 @@ func (u *Unpacked) Add(name string, member *Member) error {
 	t, err := u.resolve(folder, lookup{layer: u.layer, makesFolders: true})
 	if err != nil {
 		return fmt.Errorf("the folder of member %.200q: %w", member.Name, err)
+	}
+	// The member's own name is kept anyway, and the one that it is added under need not be.
+	if strings.HasSuffix(member.Name, element) {
+		element = member.Name[len(member.Name)-len(element):]
 	}
 	parent := t.last()
 	present := parent.child(element, u.layer)

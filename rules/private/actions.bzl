@@ -129,9 +129,9 @@ def check_link(ctx, environment, name, link, call, graph, inner, variables, cont
     """
     description = new_args(ctx)
     add_link(description, ctx, link.output, graph, link.inputs)
-    return _check_link(ctx, environment, name, ctx.label, description, link, call, inner, variables)
+    return _check_link(ctx, environment, name, ctx.label, description, link, call, inner, variables, contents)
 
-def _check_link(ctx, environment, name, label, description, link, call, inner, variables):
+def _check_link(ctx, environment, name, label, description, link, call, inner, variables, contents):
     args = new_args(ctx)
     files, direct, shared = link.files, [check.report for check in inner], [environment.program_inputs]
     if inner:
@@ -151,7 +151,7 @@ def _check_link(ctx, environment, name, label, description, link, call, inner, v
     args.add_all(files, format_each = "--file=%s", map_each = describe_file)
     report, verdict = _run(ctx, environment, name, [description, args], depset(direct, transitive = [files] + shared), link.has_loose_libraries)
     return CheckInfo(
-        again = lambda ctx, name, replace, inner: _check_link(ctx, replace(environment), name, label, description, link, call, inner, variables),
+        again = lambda ctx, name, replace, inner: _check_link(ctx, replace(environment), name, label, description, link, call, inner, variables, contents),
         call = call,
         candidates = (),
         contents = contents,

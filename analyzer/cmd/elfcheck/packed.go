@@ -22,7 +22,7 @@ var store archive.Store
 // receive reads standard input to its end, since an image's manifest may come last.
 func receive() (filetree.Path, error) {
 	if terminal.IsTerminal(os.Stdin) {
-		return filetree.Path{}, errors.New("standard input is a terminal; pipe an image or an archive into it")
+		return filetree.Path{}, errors.New("stdin: nothing is piped into it; it takes an image or an archive")
 	}
 	file, err := store.Receive("stdin", os.Stdin)
 	if err != nil {

@@ -1,6 +1,7 @@
 package inputs
 
 import (
+	"debug/elf"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -10,6 +11,8 @@ import (
 
 	"rules_elfcheck/analyzer/internal/python"
 	"rules_elfcheck/internal/archive"
+	"rules_elfcheck/internal/elffile"
+	"rules_elfcheck/internal/execve"
 	"rules_elfcheck/internal/filetree"
 	"rules_elfcheck/internal/image"
 	"rules_elfcheck/internal/loader"
@@ -28,12 +31,29 @@ type Container struct {
 	IsJar, IsPackage bool
 }
 
-// lister keeps a walk to a container's own files. It is nil where there is no container.
-func (c *Container) lister() func(string) ([]filetree.Entry, error) {
-	if c == nil {
+// memberLister keeps a walk to an archive's own files, and sorts out data by its first bytes, so that
+// the millions of members that there may be never become files of the scan. It is nil for any other tree.
+func memberLister(top filetree.Path) func(string) ([]filetree.Entry, error) {
+	tree, isUnpacked := top.Tree.(*filetree.Unpacked)
+	if !isUnpacked {
 		return nil
 	}
-	return c.Tree.ListMembers
+	return func(name string) ([]filetree.Entry, error) {
+		entries, err := tree.ListMembers(name)
+		buffer := make([]byte, len(elf.ELFMAG))
+		return slices.Clone(slices.DeleteFunc(entries, func(e filetree.Entry) bool {
+			file := filetree.Path{Tree: tree, Name: name}.Join(e.Name)
+			if e.Type != 0 || elffile.IsLibraryName(e.Name) || isPythonMarker(file) || mayBeCommand(file, top) {
+				return false
+			}
+			if !mayBeNative(e.Name) {
+				return true
+			}
+			// One that cannot be read stays, and is reported.
+			head, err := tree.Head(file.Name, buffer)
+			return err == nil && !elffile.IsELF(head) && !execve.IsScript(head)
+		})), err
+	}
 }
 
 // shows reports whether a name that a walk has met in a container is worth a look.
@@ -42,7 +62,7 @@ func (c *Container) shows(e entry) bool {
 	case c == nil:
 		return true
 	case c.IsJar:
-		return !e.isSymlink && !strings.HasSuffix(e.Name, ".class") && !archive.HasName(e.Name)
+		return !e.isSymlink && !archive.HasName(e.Name)
 	case c.Image != nil:
 		return c.showsInImage(e)
 	}
@@ -169,16 +189,19 @@ func (u *unpacking) unpack(opened archive.Archive, container *Container, name st
 	return root, nil
 }
 
-// isWholeRoot reports whether an archive has settings, and a loader where programs look for one.
+// isWholeRoot reports whether an archive has a loader where programs look for one.
 func isWholeRoot(opened archive.Archive) bool {
-	hasSettings, hasLoader := false, false
+	var interpreters []string
 	for _, member := range opened.Members {
-		hasSettings = hasSettings || strings.HasPrefix(member.Name, "etc/")
-		if interpreter, ok := loader.UsualInterpreter(path.Base(member.Name)); ok && strings.TrimPrefix(member.Name, "usr/") == interpreter[1:] {
-			hasLoader = true
+		if interpreter, ok := loader.UsualInterpreter(path.Base(member.Name)); ok {
+			interpreters = append(interpreters, interpreter)
 		}
 	}
-	return hasSettings && hasLoader
+	if interpreters == nil {
+		return false
+	}
+	alone, err := opened.Unpack(nil, path.Clean)
+	return err == nil && slices.ContainsFunc(interpreters, alone.Owns)
 }
 
 // movedTo returns a root like r in another tree, where the absolute paths of its settings then lead.
@@ -205,7 +228,7 @@ func (r *Root) movedTo(tree filetree.Tree) *Root {
 func (u *unpacking) addNested(container *Container, depth int) (err error) {
 	excludes := func(file filetree.Path) bool { return u.request.excludes(file, file.Name[1:]) }
 	filetree.Walker{
-		List: container.lister(), Skip: excludes, Link: func(filetree.Path) {},
+		List: container.Tree.ListMembers, Skip: excludes, Link: func(filetree.Path) {},
 		Visit: func(file filetree.Path, _ bool) {
 			isAtTop := file.Dir().Name == "/" && !container.IsJar && container.Image == nil
 			if err != nil || !(archive.IsJar(file.Name) && !isTestData(file.Name) || isAtTop && archive.HasName(file.Name)) || excludes(file) {

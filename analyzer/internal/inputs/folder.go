@@ -96,7 +96,7 @@ func walk(top filetree.Path, container *Container, excludes func(filetree.Path) 
 		}
 	}
 	filetree.Walker{
-		List:  container.lister(),
+		List:  memberLister(top),
 		Enter: func(name string) bool { return name != "__pycache__" && name != ".git" && name != "terminfo" },
 		Skip:  func(folder filetree.Path) bool { return isOfKernel(folder) || excludes(folder) },
 		Visit: func(file filetree.Path, _ bool) { add(entry{Path: file}) },

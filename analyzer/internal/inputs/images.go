@@ -2,14 +2,11 @@ package inputs
 
 import (
 	"cmp"
-	"debug/elf"
 	"slices"
 	"strings"
 
 	"rules_elfcheck/analyzer/internal/python"
 	"rules_elfcheck/internal/archive"
-	"rules_elfcheck/internal/elffile"
-	"rules_elfcheck/internal/execve"
 	"rules_elfcheck/internal/filetree"
 	"rules_elfcheck/internal/image"
 	"rules_elfcheck/internal/loader"
@@ -63,21 +60,13 @@ func (u *unpacking) addImage(i *image.Image) error {
 	return err
 }
 
-// showsInImage sorts out most files by their first bytes, which are at hand. A symlink has the
-// fate of its target, but for Python, which goes by the link's name.
+// showsInImage leaves out symlinks, which have the fate of their targets, but for Python, which goes by their names.
 func (c *Container) showsInImage(e entry) bool {
-	if c.listed[e.Name] || archive.IsJar(e.Name) {
-		return false
-	}
-	if isPythonMarker(e.Path) {
-		return true
-	}
-	if e.isSymlink {
+	if e.isSymlink && !isPythonMarker(e.Path) {
 		name, isImportable := python.ParseFileName(e.Path)
 		return isImportable && name.IsTagged()
 	}
-	head, _ := c.Tree.Head(e.Name, make([]byte, len(elf.ELFMAG)))
-	return elffile.IsELF(head) || execve.IsScript(head) || elffile.IsLibraryName(e.Base())
+	return !c.listed[e.Name] && !archive.IsJar(e.Name)
 }
 
 // InImage reports whether the file is part of an image that is being checked.
