@@ -8,6 +8,7 @@ import cold
 import files
 import first_build
 import hosts
+import images
 import scaling
 import search
 
@@ -16,6 +17,7 @@ SECTIONS = {
     "scaling": scaling.measure,
     "agreement": agreement.with_loader,
     "hosts": hosts.measure,
+    "images": images.measure,
     "imports": agreement.with_imports,
     "builds": builds.measure_builds,
     "analysis": builds.measure_analysis,
