@@ -93,7 +93,7 @@ func (x *Index) compareVariables(process *loader.Process, p pair) (clashes []Cla
 		clashes[i].Symbols = append(clashes[i].Symbols, d.name)
 	}
 	var registry *loader.Object
-	if len(duplicates) > 0 && !isLibc {
+	if !isLibc && slices.ContainsFunc(duplicates, func(d duplicate) bool { return !d.isPreempted() }) {
 		registry = x.commonRegistry(process, p)
 	}
 	for i := range duplicates {

@@ -14,6 +14,8 @@ type StaticLibrary struct {
 	Label string
 	// Route has the targets that lead to it, from the one that is linked down to itself.
 	Route []string
+	// IsDynamic marks the shared object that a link which is not static makes of the library alone.
+	IsDynamic bool
 	// Variables are its mutable ones, of any visibility.
 	Variables []string
 	// Entries are its symbols that the rest of the link refers to.

@@ -97,7 +97,8 @@ func (p *pass) addCopies(copies clash.Copies, all []clash.Copies) {
 	}
 	f.Advice = fmt.Sprintf("put %s in the deps of one cc_shared_library, and add that to the dynamic_deps of %s", first.Label, words.Some(targets, mostNames))
 	// The run paths of a shared object lead nowhere from its symlink in _solib, so the program must load the new one.
-	if p.IsProgram() && !holds(copies, p.Process.Program) {
+	isOfProgram := func(c clash.Copy) bool { return c.Object == p.Process.Program || c.IsDynamic && len(c.Route) > 1 }
+	if p.IsProgram() && !slices.ContainsFunc(copies.All, isOfProgram) {
 		f.Advice += " and of the program itself"
 	}
 	if last := copies.All[len(copies.All)-1]; last.IsHidden(p.Process) {

@@ -32,6 +32,7 @@ func (c *check) readLinks(link *plan.Link) ([]analyzer.Link, error) {
 		if name := file.Owner[strings.LastIndexAny(file.Owner, ":/")+1:]; !isKnown || !strings.HasSuffix(file.ShortPath, mangledName(name)) {
 			continue
 		}
+		library.IsDynamic = true
 		if library.Route = []string{library.Label}; link != nil && link.Route(library.Label) != nil {
 			library.Route = link.Route(library.Label)
 		}
