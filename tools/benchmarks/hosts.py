@@ -44,9 +44,12 @@ def really_loads(root: Path, entry: Entry) -> bool:
     file, host = inside(root, entry["path"]), inside(root, entry.get("host", ""))
     siblings = [f["meaning"].split()[3].rstrip(",") for f in entry["findings"] if f["kind"] == "load-order"]
     preloads, program = [*(inside(root, sibling) for sibling in siblings), file], host or "/load"
+    trace = ["LD_TRACE_LOADED_OBJECTS=1", "LD_BIND_NOW=1", "LD_WARN=1"]
     if ".so" in Path(host).name:
-        preloads, program = [host, *preloads], "/load"
-    trace = ["LD_TRACE_LOADED_OBJECTS=1", "LD_BIND_NOW=1", "LD_WARN=1", "LD_PRELOAD=" + ":".join(preloads)]
+        # A program would ask for it by name, and the loader matches version needs by that name.
+        preloads, program = [Path(host).name, *preloads], "/load"
+        trace.append(f"LD_LIBRARY_PATH={Path(host).parent}")
+    trace.append("LD_PRELOAD=" + ":".join(preloads))
     result = subprocess.run(["chroot", root, "env", *trace, program], capture_output=True, text=True, check=False)
     return result.returncode == 0 and f"({file})" not in result.stdout + result.stderr
 
@@ -100,6 +103,8 @@ def remove_libraries(root: Path, healthy: dict[str, Entry], choice: random.Rando
 def describe(entry: Entry, loads: bool) -> str:
     if errors(entry):
         return "An error, and the real load works" if loads else "An error, and the real load fails"
+    if not loads and any(finding["kind"] == "borrowed-symbol" for finding in entry["findings"]):
+        return "A warning that names the lost library, which the plugin that links the file brings in"
     if not loads:
         return f"HIDDEN: {entry['path']} in {entry.get('host')}"
     return f"{'A warning' if entry['findings'] else 'No finding'}, and the real load works"

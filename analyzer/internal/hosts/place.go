@@ -29,7 +29,7 @@ func (f *Finder) placeInRound(index int, fact *fact) (*Subject, error) {
 	if err != nil {
 		return nil, err
 	}
-	if linked := f.inLinker(s); linked != nil {
+	if linked := f.inLinker(s); linked != nil && !f.isOpenedDirectly(s, fact.placement) {
 		return linked, nil
 	}
 	if len(s.Process.Problems) == 0 || !s.mayBeUnknownPlugin() {
@@ -158,6 +158,13 @@ func (f *Finder) inLinker(s *Subject) *Subject {
 		return nil
 	}
 	return &linked
+}
+
+// isOpenedDirectly tells a plugin that its host looks for by name, and so may open before the other plugin that links it.
+func (f *Finder) isOpenedDirectly(s *Subject, found placement) bool {
+	return found.hasHost() && slices.ContainsFunc(hostParts(f.placed(s, found)), func(part *loader.Object) bool {
+		return f.spellsEntry(part.File, s.ELF, false)
+	})
 }
 
 // hostOfFolder tries the hosts of the plugins beside the subject, which is evidence enough.
