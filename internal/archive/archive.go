@@ -1,8 +1,11 @@
 package archive
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"path"
+	"slices"
 	"strings"
 
 	"rules_elfcheck/internal/filetree"
@@ -79,17 +82,51 @@ func checkNames(members []*filetree.Member, kind string) error {
 func (a Archive) Unpack(base filetree.Tree, display func(name string) string) (*filetree.Unpacked, error) {
 	tree := filetree.NewUnpacked(base, display)
 	for _, member := range a.Members {
-		if err := Add(tree, member.Name, member); err != nil {
+		if err := Apply(tree, member); err != nil {
 			return nil, Damaged("archive", err)
 		}
 	}
 	return tree, nil
 }
 
-// Add puts a member into a tree, where the folders that it implies count towards the limit too.
-func Add(tree *filetree.Unpacked, name string, member *filetree.Member) error {
-	if tree.Len() > MaxMembers {
+const (
+	whiteoutPrefix = ".wh."
+	opaqueWhiteout = ".wh..wh..opq"
+)
+
+// Apply puts a member into a tree, or removes what it names if it is a layer's whiteout. A name
+// that climbs above the top stops there, as it does for a container runtime.
+func Apply(tree *filetree.Unpacked, member *filetree.Member) error {
+	switch folder, base := path.Split(member.Name); {
+	// The folders that names imply count too.
+	case tree.Len() > MaxMembers:
 		return TooManyMembers(MaxMembers)
+	case base == opaqueWhiteout:
+		tree.Empty(strings.TrimSuffix(folder, "/"))
+	case base == "..", base == whiteoutPrefix, base == whiteoutPrefix+".", base == whiteoutPrefix+"..":
+	case strings.HasPrefix(base, whiteoutPrefix):
+		tree.Remove(folder + base[len(whiteoutPrefix):])
+	default:
+		return tree.Add(member.Name, member)
 	}
-	return tree.Add(name, member)
+	return nil
+}
+
+// StripTopFolder takes off the one folder that all members lie in, as a packed sysroot's often do.
+func (a Archive) StripTopFolder() {
+	var top string
+	for _, member := range a.Members {
+		first, _, isBelow := strings.Cut(member.Name, "/")
+		if top = cmp.Or(top, first); first != "" && (first != top || !isBelow && !member.Mode.IsDir()) {
+			return
+		}
+	}
+	if slices.Contains([]string{"bin", "etc", "lib", "lib32", "lib64", "opt", "usr"}, top) {
+		return
+	}
+	for _, member := range a.Members {
+		if _, member.Name, _ = strings.Cut(member.Name, "/"); member.IsHardLink {
+			_, member.Link, _ = strings.Cut(member.Link, "/")
+		}
+	}
 }

@@ -214,6 +214,36 @@ func TestUnpackingOverABase(t *testing.T) {
 	}
 }
 
+func TestALayersWhiteoutsHideTheBase(t *testing.T) {
+	base, _ := unpack(t, "base", Tar("lib/a.so: 1", "lib/b.so: 2", "opt/c: 3", "srv/d: 4"), nil)
+	tree, err := unpack(t, "layer.tar", Tar("lib/.wh.a.so: ", "opt/e: 5", "opt/.wh..wh..opq: ", ".wh.srv: ", "srv/"), base)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var left []string
+	for _, file := range filetree.Glob(filetree.Path{Tree: tree, Name: "/"}, "*/*") {
+		left = append(left, file.Name)
+	}
+	if _, err := tree.Stat("/lib/a.so"); err == nil || fmt.Sprint(left) != "[/lib/b.so /opt/e]" || Describe(tree) != "opt/e: 5" {
+		t.Errorf("%v are left, of which its own are %q", left, Describe(tree))
+	}
+}
+
+func TestStripTopFolder(t *testing.T) {
+	for entries, want := range map[string]string{
+		"./, root/, root/lib/a: 1, root/b => root/lib/a": "b: 1, lib/a: 1",
+		"usr/lib/a: 1":    "usr/lib/a: 1",
+		"root/a: 1, b: 2": "b: 2, root/a: 1",
+		"a: 1":            "a: 1",
+	} {
+		opened, _ := NewReader(&Store{}).Read("a.tar", Tar(strings.Split(entries, ", ")...))
+		opened.StripTopFolder()
+		if tree, err := opened.Unpack(nil, path.Clean); err != nil || Describe(tree) != want {
+			t.Errorf("%q: %v", entries, err)
+		}
+	}
+}
+
 func TestOnlyWhatACheckReadsIsKept(t *testing.T) {
 	rest := strings.Repeat("x", 1<<20)
 	tree, err := unpack(t, "a.tgz", Gzip(Tar("program: \x7fELF\x00"+rest, "text: "+rest, "weights: \x00"+rest, "after: end")), nil)

@@ -88,10 +88,10 @@ func (k keeper) keepUseful(name string, stream *bufio.Reader, size int64) ([]byt
 	if err != nil {
 		return nil, err
 	}
-	kept := int64(len(head))
+	kept, isEmptyTar := int64(len(head)), size <= 1<<20 && isZero(head)
 	if hasPrefix(head, "\x7fELF") || hasPrefix(head, "glibc-ld.so.cache") || hasPrefix(head, "ld.so-1.7.0") ||
 		hasPrefix(head, "!<arch>\n") || size <= maxText && bytes.IndexByte(head, 0) < 0 ||
-		IsJar(name) || k.keepsArchives && (HasName(name) || Recognizes(head)) {
+		IsJar(name) || k.keepsArchives && (HasName(name) || Recognizes(head) || isEmptyTar) {
 		kept = size
 	}
 	content, err := k.keep(stream, kept)

@@ -39,7 +39,7 @@ func (u *Unpacked) Add(name string, member *Member) error {
 	}
 	parent := t.last()
 	present := parent.child(element, u.layer)
-	if present == nil && parent.isMerged && added.Mode&(fs.ModeDir|fs.ModeSymlink) != 0 &&
+	if parent.children[element] == nil && parent.isMerged && added.Mode&(fs.ModeDir|fs.ModeSymlink) != 0 &&
 		(Path{u.base, string(t.name) + "/" + element}).IsDir() {
 		return nil
 	}
@@ -78,16 +78,28 @@ func (u *Unpacked) put(parent *node, element string, added *node) {
 	u.nodes++
 }
 
-// Remove takes away what lower layers have at name. What this layer has put there stays.
+// Remove takes away what lower layers, or the base, have at name. What this layer has put there stays.
 func (u *Unpacked) Remove(name string) {
-	if t, err := u.resolve(name, lookup{layer: u.layer, keepsLink: true}); err == nil && t.last() != nil && t.last() != u.top {
+	t, err := u.resolve(name, lookup{layer: u.layer, keepsLink: true})
+	switch {
+	case err != nil || t.last() == u.top:
+	case t.last() != nil:
 		u.remove(t.last())
+	default:
+		folder, element := path.Split(t.String())
+		if t, err := u.resolve(folder, lookup{layer: u.layer, makesFolders: true}); err == nil {
+			u.put(t.last(), element, &node{Member: &Member{}, removed: u.layer})
+		}
 	}
 }
 
-// Empty takes away what lower layers have in a folder.
+// Empty takes away what lower layers, or the base, have in a folder.
 func (u *Unpacked) Empty(name string) {
-	if t, err := u.resolve(name, lookup{layer: u.layer, keepsLink: true}); err == nil && t.last() != nil {
+	t, err := u.resolve(name, lookup{layer: u.layer, keepsLink: true})
+	if err == nil && t.last() == nil {
+		t, err = u.resolve(name, lookup{layer: u.layer, makesFolders: true})
+	}
+	if err == nil {
 		t.last().touched = u.layer
 		u.empty(t.last())
 	}
@@ -103,7 +115,7 @@ func (u *Unpacked) remove(n *node) {
 
 func (u *Unpacked) empty(folder *node) {
 	if folder.emptied != u.layer {
-		folder.emptied = u.layer
+		folder.emptied, folder.isMerged = u.layer, false
 		for _, child := range folder.children {
 			u.remove(child)
 		}

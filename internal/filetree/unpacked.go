@@ -166,7 +166,7 @@ func (u *Unpacked) step(t *trail, element string, layer int32) (found *node, kin
 		if found := folder.child(element, layer); found != nil {
 			return found, found.Mode.Type(), found.Link, nil
 		}
-		if !folder.isMerged {
+		if !folder.isMerged || folder.children[element] != nil {
 			return nil, 0, "", syscall.ENOENT
 		}
 	}
@@ -279,7 +279,7 @@ func (u *Unpacked) list(name string, withBase bool) (entries []Entry, err error)
 	if folder == nil {
 		return entries, err
 	}
-	entries = slices.DeleteFunc(entries, func(e Entry) bool { return folder.child(e.Name, u.layer) != nil })
+	entries = slices.DeleteFunc(entries, func(e Entry) bool { return folder.children[e.Name] != nil })
 	entries = slices.Grow(entries, len(folder.children))
 	for name, child := range folder.children {
 		if child.removed == 0 {

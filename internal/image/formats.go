@@ -21,6 +21,9 @@ const (
 	maxDocumentSize = 8 << 20
 )
 
+// LayoutMarker is the file at the top of an OCI layout.
+const LayoutMarker = "oci-layout"
+
 // A repository is the reading of one source.
 type repository struct {
 	Source
@@ -74,7 +77,7 @@ type savedImage struct {
 
 // formatOf returns the function that lists a folder's images, or nil.
 func formatOf(top filetree.Path) func(*repository) ([]*plan, error) {
-	if top.Join("oci-layout").Exists() {
+	if top.Join(LayoutMarker).Exists() {
 		return (*repository).readLayout
 	}
 	var start string

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"path"
 	"slices"
 	"strings"
 	"sync"
@@ -132,11 +131,6 @@ func label(plans []*plan, index int) string {
 	return "[" + strings.Join(parts, ",") + "]"
 }
 
-const (
-	whiteoutPrefix = ".wh."
-	opaqueWhiteout = ".wh..wh..opq"
-)
-
 // apply follows "Applying Changesets" of the OCI image specification.
 func (p *plan) apply(name string, members map[blob][]*filetree.Member) (*Image, error) {
 	image := &Image{Name: name, Platform: p.Platform, Config: p.Config}
@@ -161,7 +155,7 @@ func (p *plan) apply(name string, members map[blob][]*filetree.Member) (*Image, 
 			return nil, archive.TooManyMembers(archive.MaxMembers)
 		}
 		for _, member := range members[content] {
-			if err := applyMember(image.Tree, member); err != nil {
+			if err := archive.Apply(image.Tree, member); err != nil {
 				return nil, fmt.Errorf("layer %d: %w", layer.Number, err)
 			}
 		}
@@ -171,20 +165,6 @@ func (p *plan) apply(name string, members map[blob][]*filetree.Member) (*Image, 
 		image.Tree.MakeFolder(image.WorkingFolder().Name)
 	}
 	return image, nil
-}
-
-func applyMember(tree *filetree.Unpacked, member *filetree.Member) error {
-	// A name that climbs above the top stops there, as it does for a runtime.
-	switch folder, base := path.Split(member.Name); {
-	case base == opaqueWhiteout:
-		tree.Empty(strings.TrimSuffix(folder, "/"))
-	case base == "..", base == whiteoutPrefix, base == whiteoutPrefix+".", base == whiteoutPrefix+"..":
-	case strings.HasPrefix(base, whiteoutPrefix):
-		tree.Remove(folder + base[len(whiteoutPrefix):])
-	default:
-		return archive.Add(tree, member.Name, member)
-	}
-	return nil
 }
 
 // LayerOf returns the layer that brought the file that a name leads to.

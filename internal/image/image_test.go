@@ -46,7 +46,7 @@ func read(t testing.TB, entries []string) ([]*Image, error) {
 	store := &archive.Store{}
 	t.Cleanup(store.Close)
 	reader := archive.NewReader(store)
-	opened, err := reader.Read("a.tar", Tar(entries...))
+	opened, err := reader.Read("a.tar", Gzip(Tar(entries...)))
 	if err != nil {
 		return nil, err
 	}

@@ -27,7 +27,7 @@ func IsPacked(file filetree.Path, info filetree.Info) bool {
 
 // TopOf returns the top of an archive that holds images.
 func TopOf(a archive.Archive) (filetree.Path, bool) {
-	markers := []string{"oci-layout", "index.json", "manifest.json", "repositories"}
+	markers := []string{LayoutMarker, "index.json", "manifest.json", "repositories"}
 	if !slices.ContainsFunc(a.Members, func(member *filetree.Member) bool { return slices.Contains(markers, member.Name) }) {
 		return filetree.Path{}, false
 	}
@@ -59,6 +59,7 @@ func OpenSysroot(store *archive.Store, source Source, samples ...elffile.Header)
 		if err != nil {
 			return Sysroot{}, err
 		}
+		opened.StripTopFolder()
 		var isImage bool
 		if source.Top, isImage = TopOf(opened); !isImage {
 			tree, err := opened.Unpack(nil, func(name string) string { return source.Name + name })

@@ -16,7 +16,7 @@ func (s *search) runAsGlibc() {
 		_ = s.try(SearchStep{Source: ByPath, Place: location}, location)
 		return
 	}
-	if s.tryRPaths() || s.tryFolders(ByLibraryPath, nil, s.system.LibraryPath) || s.tryRunPath() || s.tryCache() {
+	if s.tryRPaths() || s.tryFolders(ByLibraryPath, nil, s.libraryPath()) || s.tryRunPath() || s.tryCache() {
 		return
 	}
 	if s.avoidsDefaults() {
@@ -24,6 +24,21 @@ func (s *search) runAsGlibc() {
 		return
 	}
 	s.trySystemFolders()
+}
+
+// libraryPath expands the tokens of LD_LIBRARY_PATH, where $ORIGIN is the program's.
+func (s *search) libraryPath() []filetree.Path {
+	folders := s.system.LibraryPath
+	if !slices.ContainsFunc(folders, func(folder filetree.Path) bool { return strings.Contains(folder.Name, "$") }) {
+		return folders
+	}
+	folders = slices.Clone(folders)
+	for i, folder := range folders {
+		if folders[i].Name = s.expandTokens(s.Program, folder.Name); s.Program != nil && startsWithOrigin(folder.Name) {
+			folders[i].Tree = s.Program.Path.Tree
+		}
+	}
+	return folders
 }
 
 func (s *search) avoidsDefaults() bool {

@@ -24,7 +24,7 @@ func (x *explanation) diagnosePacking(f finding.Finding, d diagnosis) diagnosis 
 		return d
 	}
 	if slices.ContainsFunc(f.Problem.Search, func(step loader.SearchStep) bool { return strings.Contains(step.Place.Name, "/_solib_") }) &&
-		(strings.Contains(f.Library, "_S") || d.cause != "" || lacksSolib(f.Problem)) {
+		(strings.Contains(f.Library, "_S") || strings.Contains(d.cause, "/_solib_") || lacksSolib(f.Problem)) {
 		if d.cause != "" {
 			f.Causes = append(f.Causes, d.cause)
 		}

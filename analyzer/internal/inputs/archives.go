@@ -80,7 +80,7 @@ func packedIn(request *Request, folder filetree.Path) (packed []filetree.Path) {
 			continue
 		}
 		if !archive.HasName(entry.Name) {
-			if entry.Type != 0 && child.Join("oci-layout").Exists() {
+			if entry.Type.IsDir() && child.Join(image.LayoutMarker).Exists() {
 				packed = append(packed, child)
 			}
 			continue
@@ -230,8 +230,12 @@ func (u *unpacking) addNested(container *Container, depth int) (err error) {
 	filetree.Walker{
 		List: container.Tree.ListMembers, Skip: excludes, Link: func(filetree.Path) {},
 		Visit: func(file filetree.Path, _ bool) {
+			isLayout := file.Base() == image.LayoutMarker
+			if isLayout {
+				file = file.Dir()
+			}
 			isAtTop := file.Dir().Name == "/" && !container.IsJar && container.Image == nil
-			if err != nil || !(archive.IsJar(file.Name) && !isTestData(file.Name) || isAtTop && archive.HasName(file.Name)) || excludes(file) {
+			if err != nil || !(archive.IsJar(file.Name) && !isTestData(file.Name) || isAtTop && (isLayout || archive.HasName(file.Name))) || excludes(file) {
 				return
 			}
 			err = u.add(file, depth+1)

@@ -98,7 +98,9 @@ func walk(top filetree.Path, container *Container, excludes func(filetree.Path) 
 	filetree.Walker{
 		List:  memberLister(top),
 		Enter: func(name string) bool { return name != "__pycache__" && name != ".git" && name != "terminfo" },
-		Skip:  func(folder filetree.Path) bool { return (container == nil || container.Image != nil) && isOfKernel(folder) || excludes(folder) },
+		Skip: func(folder filetree.Path) bool {
+			return (container == nil || container.Image != nil) && isOfKernel(folder) || excludes(folder)
+		},
 		Visit: func(file filetree.Path, _ bool) { add(entry{Path: file}) },
 		Link:  func(link filetree.Path) { add(entry{Path: link, isSymlink: true}) },
 		Fail:  func(folder filetree.Path, err error) { add(entry{Path: folder, err: err}) },

@@ -25,7 +25,11 @@ func (r *Root) addEnvironmentOf(i *image.Image) {
 	r.Image, r.LibraryPath, r.Preloads = i, slices.Clip(r.LibraryPath), slices.Clip(r.Preloads)
 	if list := i.Getenv("LD_LIBRARY_PATH"); list != "" {
 		for _, folder := range strings.Split(strings.ReplaceAll(list, ";", ":"), ":") {
-			r.LibraryPath = append(r.LibraryPath, i.Locate(cmp.Or(folder, ".")))
+			location := i.Locate(cmp.Or(folder, "."))
+			if strings.HasPrefix(folder, "$") {
+				location.Name = folder // The loader expands it.
+			}
+			r.LibraryPath = append(r.LibraryPath, location)
 		}
 	}
 	for _, name := range strings.Fields(strings.ReplaceAll(i.Getenv("LD_PRELOAD"), ":", " ")) {

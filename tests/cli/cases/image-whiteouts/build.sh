@@ -11,3 +11,5 @@ from base emptied-last; add -C again opt/lib/libanswer.so.1 opt/lib/.wh..wh..opq
 from deleted inserted; umoci insert --rootless --image inserted:latest libanswer.so.1 /opt/lib/libanswer.so.1
 from base command-deleted; umoci insert --rootless --image command-deleted:latest --whiteout /app
 from deleted preloaded; copy libanswer.so.1 /srv/first.so; config --config.env LD_PRELOAD=/srv/first.so
+from base by-origin; config --config.env 'LD_LIBRARY_PATH=$ORIGIN/opt/lib'
+mkdir packed; mv emptied packed; tar -C packed -czf emptied.tar.gz emptied; mv packed/emptied .
