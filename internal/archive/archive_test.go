@@ -18,7 +18,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 	"github.com/ulikunitz/xz"
 
-	. "rules_elfcheck/internal/archive/archivetest" //nolint:revive,staticcheck // The tables read better.
+	. "rules_elfcheck/internal/archive/archivetest" //nolint:revive // The tables read better.
 	"rules_elfcheck/internal/filetree"
 )
 

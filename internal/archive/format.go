@@ -5,6 +5,7 @@ package archive
 import (
 	"bytes"
 	"compress/bzip2"
+	"errors"
 	"io"
 	"slices"
 	"strings"
@@ -79,7 +80,7 @@ type paddedGzip struct {
 func (p paddedGzip) Read(buffer []byte) (int, error) {
 	p.Multistream(false)
 	n, err := p.Reader.Read(buffer)
-	if err != io.EOF {
+	if !errors.Is(err, io.EOF) {
 		return n, err
 	}
 	for {

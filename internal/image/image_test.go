@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"rules_elfcheck/internal/archive"
-	. "rules_elfcheck/internal/archive/archivetest" //nolint:revive,staticcheck // The tables read better.
+	. "rules_elfcheck/internal/archive/archivetest" //nolint:revive // The tables read better.
 )
 
 type object = map[string]any
@@ -43,10 +43,14 @@ func (l *layout) index(manifests ...object) []string {
 }
 
 func read(t testing.TB, entries []string) ([]*Image, error) {
+	return readArchive(t, Gzip(Tar(entries...)))
+}
+
+func readArchive(t testing.TB, content []byte) ([]*Image, error) {
 	store := &archive.Store{}
 	t.Cleanup(store.Close)
 	reader := archive.NewReader(store)
-	opened, err := reader.Read("a.tar", Gzip(Tar(entries...)))
+	opened, err := reader.Read("a.tar", content)
 	if err != nil {
 		return nil, err
 	}
@@ -246,6 +250,7 @@ func FuzzImage(f *testing.F) {
 	f.Add(`{"config": {"Cmd": ["sh", "-c", "a"], "User": "a:b", "WorkingDir": "lib"}, "history": [{}, {}]}`, `{"manifests": [{}]}`,
 		"lib -> usr/lib,usr/lib/a: 1,bin/sh: #!a,etc/passwd: a:x:1:1,lib/apk/db/installed: P:a\nF:lib\nR:a", "lib/,usr/.wh..wh..opq: ,b => bin/sh,.wh.etc: ")
 	f.Fuzz(func(t *testing.T, config, manifest, first, second string) {
+		read := func(t *testing.T, entries []string) ([]*Image, error) { return readArchive(t, Tar(entries...)) }
 		var l layout
 		var layers []object
 		for _, entries := range []string{first, second} {

@@ -14,7 +14,8 @@ umoci init --layout image; umoci new --image image:latest
 umoci raw add-layer --image image:latest base.tar
 umoci unpack --image image:latest bundle
 unshare -m bash -ec 'mount --rbind /dev bundle/rootfs/dev
-  DEBIAN_FRONTEND=noninteractive chroot bundle/rootfs sh -ec "apt-get update; apt-get install -y --no-install-recommends python3-numpy
+  DEBIAN_FRONTEND=noninteractive chroot bundle/rootfs sh -ec "apt-get update
+    apt-get install -y --no-install-recommends python3-numpy
     apt-get clean; rm -r /var/lib/apt/lists/*"' >&2
 umoci repack --image image:latest bundle
 umoci config --image image:latest --config.cmd python3
@@ -51,7 +52,9 @@ def layers_of(image: Path) -> list[Path]:
 
 def peak_heap(image: Path) -> int:
     """Returns the largest heap, in MB, at the end of any collection or aimed at by one."""
-    trace = shell(image.parent, f"GODEBUG=gctrace=1 '{ELFCHECK}' '{image}' 2>&1 >/dev/null | grep -oE '[0-9]+( MB goal|->)'")
+    trace = shell(
+        image.parent, f"GODEBUG=gctrace=1 '{ELFCHECK}' '{image}' 2>&1 >/dev/null | grep -oE '[0-9]+( MB goal|->)'"
+    )
     return max(int(line.removesuffix("->").removesuffix(" MB goal")) for line in trace.splitlines())
 
 

@@ -161,6 +161,8 @@ func adviceFor(request *inputs.Request, u unloaded) string {
 		return "install a build of the package for this system, or build it from source"
 	case errors.As(u.err, new(*inputs.LinkError)):
 		return "make the link lead to the file that it stands for, or remove it"
+	case isDamagedInImage(u):
+		return "copy the whole file into the image again"
 	case u.content == elffile.LFSPointer:
 		return "fetch the real file with git lfs pull"
 	case u.content == elffile.SymlinkAsText:
