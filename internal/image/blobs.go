@@ -10,8 +10,10 @@ import (
 	"hash"
 	"io/fs"
 	"path"
+	"runtime"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"rules_elfcheck/internal/archive"
 	"rules_elfcheck/internal/filetree"
@@ -125,12 +127,16 @@ func (r *repository) readLayers(plans []*plan) (map[blob][]*filetree.Member, err
 		}
 	}
 	slices.SortStableFunc(readings, func(a, b *reading) int { return cmp.Compare(len(b.content), len(a.content)) })
-	// A layer's digest is worked out beside its unpacking, while its pages are in memory.
-	parallel.For(2*len(readings), func(i int) {
-		if each := readings[i/2]; i%2 == 0 {
-			each.err = filetree.Guard(func() error { return each.unpack(r.reader) })
-		} else if !each.isOfTar {
-			each.digestError = filetree.Guard(func() error { return each.verify(each.content) })
+	// A layer's digest is worked out beside its unpacking, while its pages are in memory. The largest
+	// layer decides how long all takes, so there are no more workers than cores, and it has one to itself.
+	var next atomic.Int64
+	parallel.For(runtime.GOMAXPROCS(0), func(int) {
+		for task := int(next.Add(1)) - 1; task < 2*len(readings); task = int(next.Add(1)) - 1 {
+			if each := readings[task/2]; task%2 == 0 {
+				each.err = filetree.Guard(func() error { return each.unpack(r.reader) })
+			} else if !each.isOfTar {
+				each.digestError = filetree.Guard(func() error { return each.verify(each.content) })
+			}
 		}
 	})
 	for _, each := range readings {
