@@ -77,7 +77,10 @@ func (s *search) candidates(key stageKey) []string {
 func (s *search) neighboursOf(libraries []string) []string {
 	patterns := set{}
 	for _, library := range libraries {
-		if repository := labels.Parse(library).Repo; repository != "" && repository != "bazel_tools" {
+		// The rule sets have empty libraries as the defaults of their settings.
+		target := s.Targets[library]
+		isEmpty := target.Kind == "cc_library" && len(target.Sources)+len(target.Deps) == 0
+		if repository := labels.Parse(library).Repo; repository != "" && !isEmpty {
 			patterns["@@"+repository+"//..."] = true
 		}
 	}

@@ -105,7 +105,7 @@ func parseTarget(fields []string) (t *fakeTarget, source string) {
 	if t.flags["rdynamic"] {
 		t.Linkopts = []string{"-rdynamic"}
 	}
-	for _, constraint := range [][2]string{{"linux", "@@platforms//os:linux"}, {"x86", "@@platforms//cpu:x86_64"}, {"gnu", "//libc:gnu"}} {
+	for _, constraint := range [][2]string{{"linux", "@@platforms//os:linux"}, {"x86", "@@platforms//cpu:x86_64"}, {"gnu", "//libc:gnu"}, {"windows", "@@platforms//os:windows"}} {
 		if t.flags[constraint[0]] {
 			t.Constraints = append(t.Constraints, constraint[1])
 		}
@@ -134,7 +134,7 @@ func (f *fake) Query(expression string) (targets []bazel.Target, _ []string, _ e
 func (f *fake) CanSee(string, string) (bool, error) { return false, nil }
 
 func (f *fake) actual(name string) string {
-	if f.targets[name].Kind == "alias" {
+	if kind := f.targets[name].Kind; kind == "alias" || kind == "label_flag" {
 		return f.actual(f.targets[name].deps[0])
 	}
 	return name

@@ -144,10 +144,15 @@ func (g *graph) isCXXLink(name string) bool {
 	return g.isLink(name) && strings.HasPrefix(g.targets[name].Kind, "cc_")
 }
 
+// isAlias covers the label_flag that rules_cc adds to the deps of every program.
+func (g *graph) isAlias(name string) bool {
+	return slices.Contains([]string{"alias", "label_flag", "label_setting", "bind"}, g.targets[name].Kind)
+}
+
 // isLibrary takes a rule of an unknown kind for one if a C++ target has it in its deps.
 func (g *graph) isLibrary(name string) bool {
 	switch kind := g.targets[name].Kind; {
-	case kind == "alias" || kind == "proto_library" || g.isLink(name) || bazel.IsOurs(labels.Parse(name).Repo):
+	case g.isAlias(name) || kind == "proto_library" || g.isLink(name) || bazel.IsOurs(labels.Parse(name).Repo):
 		return false
 	case kind == "cc_library" || kind == "cc_import" || strings.HasPrefix(kind, "cc_") && strings.HasSuffix(kind, "proto_library"):
 		return true

@@ -142,7 +142,7 @@ func (p *plan) limitToPlatform(edit *report.Edit, symbol, site string, c choice,
 		}
 	}
 	// A library for another platform has no table, so only its sources show that it may define the symbol.
-	if len(constraints) == 0 && !slices.ContainsFunc(p.graph.rank(symbol, p.withoutTables())[spellsDefinition], isInOtherBranch) {
+	if len(constraints) == 0 && !slices.ContainsFunc(p.graph.rank(symbol, p.incompatible())[spellsDefinition], isInOtherBranch) {
 		return nil
 	}
 	if edit.Condition = p.conditionFor(slices.Collect(maps.Keys(constraints)), labels.Parse(site)); edit.Condition == "" {
@@ -168,8 +168,15 @@ func (p *plan) conditionFor(constraints []string, site labels.Label) string {
 	return p.build.Condition
 }
 
-func (t *tables) withoutTables() []string {
-	return slices.DeleteFunc(slices.Collect(maps.Keys(t.built[bazel.Symbols])), func(name string) bool { return t.built[bazel.Symbols][name] != nil })
+// incompatible returns the targets that Bazel has skipped for their constraints.
+func (s *search) incompatible() []string {
+	var names []string
+	for name, table := range s.built[bazel.Symbols] {
+		if table == nil && len(s.Targets[name].Constraints) > 0 {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 // checkEditable gives the edit its one site.

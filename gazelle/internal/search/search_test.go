@@ -35,6 +35,7 @@ func TestChoiceOfDefiner(t *testing.T) {
 	const edit, two = "//app:user //p:real f", app + "\n lib //p:real =f \n lib //q:other =f"
 	runCases(t, []searchCase{
 		{"one definer, and an umbrella", app + "\n lib //p:real =f \n lib //p:all //p:real", edit, ""},
+		{"a flag in the deps", app + " //f:flag \n label_flag //f:flag //f:empty \n lib //f:empty \n lib //p:real =f", edit, ""},
 		{"none", app, "", "no library that builds for this platform defines it"},
 		{"a program is none", app + "\n bin //p:tool =f", "", "no library"},
 		{"strong beats weak", app + "\n lib //p:real =f \n lib //p:stub ~f", edit, ""},

@@ -148,10 +148,10 @@ func (t *tables) share(table *linker.Table) *linker.Table {
 // follow returns the library that a label stands for in this configuration, or "" if it is none or does not build.
 func (s *search) follow(name string) string {
 	target, isKnown := s.Targets[name]
-	if isKnown && target.Kind != "alias" {
+	if isKnown && !s.graph.isAlias(name) {
 		return name
 	}
-	if isKnown && len(target.Inputs) == 1 {
+	if target.Kind == "alias" && len(target.Inputs) == 1 {
 		return s.follow(target.Inputs[0])
 	}
 	if _, ok := s.actual[name]; !ok {
