@@ -79,7 +79,7 @@ func (s *search) neighboursOf(libraries []string) []string {
 	for _, library := range libraries {
 		// The rule sets have empty libraries as the defaults of their settings.
 		target := s.Targets[library]
-		isEmpty := target.Kind == "cc_library" && len(target.Sources)+len(target.Deps) == 0
+		isEmpty := target.Kind == "cc_library" && len(target.Sources) == 0
 		if repository := labels.Parse(library).Repo; repository != "" && !isEmpty {
 			patterns["@@"+repository+"//..."] = true
 		}
