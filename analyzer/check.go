@@ -2,6 +2,8 @@ package analyzer
 
 import (
 	"errors"
+	"slices"
+	"strings"
 	"sync/atomic"
 
 	"rules_elfcheck/analyzer/internal/explain"
@@ -54,7 +56,20 @@ func Check(request Request) *report.Report {
 			result.Files = append(result.Files, *file)
 		}
 	}
+	refuseUnread(&request, list, result)
 	return result
+}
+
+// refuseUnread keeps a verdict from resting on a member, such as a Python source, that could not be unpacked.
+func refuseUnread(request *Request, list *inputs.List, result *report.Report) {
+	for _, archive := range list.Unread() {
+		name := archive.Path.String()
+		if !slices.ContainsFunc(result.Files, func(file report.File) bool { return file.Refused && strings.HasPrefix(file.Path, name) }) {
+			file := policy.Refuse(request, &archive, archive.Err)
+			file.Path = name
+			result.Files = append(result.Files, *file)
+		}
+	}
 }
 
 // check reports whether there is room to map further files.

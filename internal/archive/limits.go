@@ -43,6 +43,17 @@ type Reader struct {
 	Store                *Store
 	maxBytes, maxMembers int64
 	bytes, members       atomic.Int64
+	// outer is the reader of what a wheel lies in, since a wheel has limits of its own.
+	outer  *Reader
+	unread atomic.Pointer[error]
+}
+
+// Unread returns why a member that was asked for could not be unpacked, or nil if all could be.
+func (r *Reader) Unread() error {
+	if err := r.unread.Load(); err != nil {
+		return *err
+	}
+	return nil
 }
 
 // NewReader returns a reader that unpacks into store.

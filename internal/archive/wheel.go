@@ -17,7 +17,7 @@ const (
 // ReadWheel returns the tree that installing a wheel would make. Its files display below name.
 func (r *Reader) ReadWheel(name string, content []byte) (tree *filetree.Unpacked, err error) {
 	err = filetree.Guard(func() error {
-		own := &Reader{Store: r.Store, maxBytes: MaxWheelBytes, maxMembers: MaxWheelMembers}
+		own := &Reader{Store: r.Store, outer: r, maxBytes: MaxWheelBytes, maxMembers: MaxWheelMembers}
 		members, err := own.readZip(content, "wheel")
 		if err == nil {
 			err = r.count(uint64(own.members.Load()), uint64(own.bytes.Load()))

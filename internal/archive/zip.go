@@ -2,6 +2,7 @@ package archive
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -41,7 +42,7 @@ func uint64At(data []byte, at int) uint64 { return binary.LittleEndian.Uint64(da
 
 // A zipArchive unpacks each member when it is first asked for.
 type zipArchive struct {
-	store *Store
+	reader *Reader
 	// kind is what messages call it.
 	kind string
 	// content starts where the offsets count from, which is after the script of an executable jar.
@@ -91,7 +92,7 @@ func (r *Reader) readZip(content []byte, kind string) ([]*filetree.Member, error
 	if err != nil {
 		return nil, err
 	}
-	archive := &zipArchive{store: r.Store, kind: kind, content: content}
+	archive := &zipArchive{reader: cmp.Or(r.outer, r), kind: kind, content: content}
 	members := make([]*filetree.Member, 0, min(count, uint64(len(directory)/entrySize)))
 	for len(directory) > 0 {
 		var member *zipMember
@@ -275,7 +276,9 @@ func (m *zipMember) Bytes() ([]byte, error) {
 			err = m.verify(content)
 		}
 		if err != nil {
-			return unpackedMember{err: m.blame(err)}
+			err = m.blame(err)
+			m.archive.reader.unread.CompareAndSwap(nil, &err)
+			return unpackedMember{err: err}
 		}
 		return unpackedMember{content: content}
 	})
@@ -291,7 +294,7 @@ func (m *zipMember) unpack() (content []byte, err error) {
 		return nil, err
 	}
 	defer stream.Close()
-	err = m.archive.store.spooling(func(spool *spool) error {
+	err = m.archive.reader.Store.spooling(func(spool *spool) error {
 		content, err = spool.keep(stream, m.Size)
 		return err
 	})

@@ -109,11 +109,30 @@ func (l *List) addPacked(root *Root, packed ...filetree.Path) {
 			found[i].Files = []File{{Input: Input{Path: packed[i]}, Root: root, Err: err}}
 		} else {
 			u.dropForeignCopies()
+			// An image needs none of its jars to start.
+			if !slices.ContainsFunc(u.Files, func(file File) bool { return file.InImage() }) {
+				found[i].opened = []openedArchive{{File{Input: Input{Path: packed[i]}, Root: root}, u.reader}}
+			}
 		}
 	})
 	for i := range found {
-		l.Files = append(l.Files, found[i].Files...)
+		l.Files, l.opened = append(l.Files, found[i].Files...), append(l.opened, found[i].opened...)
 	}
+}
+
+type openedArchive struct {
+	File
+	reader *archive.Reader
+}
+
+// Unread returns the archives of which a stage has asked for a member that could not be unpacked, each with that error.
+func (l *List) Unread() (archives []File) {
+	for _, each := range l.opened {
+		if each.Err = each.reader.Unread(); each.Err != nil {
+			archives = append(archives, each.File)
+		}
+	}
+	return archives
 }
 
 // An unpacking lists one archive or image, and the archives in it.

@@ -13,6 +13,7 @@ type List struct {
 	request *Request
 	Files   []File
 	store   archive.Store
+	opened  []openedArchive
 	Python  PythonParts
 }
 
