@@ -4,7 +4,6 @@ package heap
 import (
 	"runtime"
 	"runtime/debug"
-	"runtime/metrics"
 )
 
 const (
@@ -17,14 +16,17 @@ const (
 // Pace collects late while little is alive, which saves time, and early once much is, which saves memory.
 func Pace() {
 	debug.SetGCPercent(mostPercent)
-	afterNextCollection()
+	afterNextCollection(mostPercent)
 }
 
-func afterNextCollection() {
+func afterNextCollection(percent int) {
 	runtime.SetFinalizer(new(*byte), func(**byte) {
-		live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-		metrics.Read(live)
-		debug.SetGCPercent(min(max(int(100*room/max(live[0].Value.Uint64(), 1)), leastPercent), mostPercent))
-		afterNextCollection()
+		var stats runtime.MemStats
+		runtime.ReadMemStats(&stats)
+		// The next goal is the live heap, and that percentage of it.
+		live := stats.NextGC * 100 / uint64(100+percent)
+		next := min(max(int(100*room/live), leastPercent), mostPercent)
+		debug.SetGCPercent(next)
+		afterNextCollection(next)
 	})
 }

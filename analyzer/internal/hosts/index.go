@@ -67,7 +67,9 @@ func (f *Finder) buildIndex() *index {
 			tops[file.Top] = file.Root
 		}
 	}
-	if len(lacking) == 0 && len(tops) == 0 {
+	// Libraries that are named by themselves are each other's hosts only in a scan, or in a program.
+	hasHosts := len(f.Request.Hosts) > 0 || slices.ContainsFunc(v.facts, func(f fact) bool { return f.isProgram })
+	if len(tops) == 0 && (len(lacking) == 0 || !hasHosts) {
 		return x
 	}
 	for i := range v.facts {
