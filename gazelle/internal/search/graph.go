@@ -53,7 +53,7 @@ func (w *Workspace) query(expression string) []string {
 }
 
 // loadGraph follows only the deps of C++ targets, since to follow a label is to fetch its repository.
-// From a depth of 20 on, Bazel would load the implicit deps too.
+// From a depth of 20 on, Bazel would load the implicit deps too, and it prints a target once for each operand of a sum.
 func (w *Workspace) loadGraph(links []string) {
 	if w.graph == nil {
 		w.Explained = map[*report.Finding]bool{}
@@ -61,7 +61,7 @@ func (w *Workspace) loadGraph(links []string) {
 	} else if !slices.ContainsFunc(links, func(link string) bool { return !w.graph.used[link] }) {
 		return
 	}
-	const expression = `let all = //... in $all + deps(kind('^cc_.* rule$', $all) + %s, 19) + deps(kind('^alias rule$', $all), 1)`
+	const expression = `let all = //... in $all + (deps(kind('^cc_.* rule$', $all) + %s, 19) + deps(kind('^alias rule$', $all), 1) - $all)`
 	for _, name := range w.query(fmt.Sprintf(expression, bazel.Set(links))) {
 		w.graph.used[name] = true
 	}
