@@ -157,7 +157,8 @@ func (s *search) fix(j *job) ([]leftover, error) {
 		return nil, nil
 	}
 	for _, f := range j.findings {
-		s.Explained[f] = true
+		// With no link, the finding no longer points to Gazelle for its fix.
+		s.Explained[f], f.Link = true, ""
 	}
 	return left, nil
 }
