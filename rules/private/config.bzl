@@ -178,24 +178,25 @@ def _check_literals(allow, max_glibc):
 def _is_path(value):
     return type(value) == "string" and value.startswith("/") and not value.startswith("//")
 
-def _declare_members(name, runtimes, hosts, python):
+def _declare_members(name, runtimes, hosts, python, testonly):
     """Returns the attributes of the settings that name targets which a platform may lack."""
     attrs = {"hosts": {}, "runtimes": {}}
     if type(runtimes) == "list":
         for i, runtime in enumerate(runtimes):
-            attrs["runtimes"][declare_member("{}.runtime{}".format(name, i), targets = [runtime])] = str(native.package_relative_label(runtime))
+            attrs["runtimes"][declare_member("{}.runtime{}".format(name, i), targets = [runtime], testonly = testonly)] = str(native.package_relative_label(runtime))
     else:
-        attrs["runtimes"][declare_member(name + ".runtimes", targets = runtimes)] = ""
+        attrs["runtimes"][declare_member(name + ".runtimes", targets = runtimes, testonly = testonly)] = ""
     for i, (host, plugins) in enumerate(hosts.items()):
         patterns = _patterns("hosts", plugins if type(plugins) == "list" else [plugins])
-        attrs["hosts"][declare_member("{}.host{}".format(name, i), target = host)] = json.encode(patterns)
+        attrs["hosts"][declare_member("{}.host{}".format(name, i), target = host, testonly = testonly)] = json.encode(patterns)
     members = attrs["runtimes"].keys() + attrs["hosts"].keys()
     if _is_path(python):
         attrs["python_path"] = python
     elif python:
-        attrs["python"] = declare_member(name + ".python", target = python)
+        attrs["python"] = declare_member(name + ".python", target = python, testonly = testonly)
         members.append(attrs["python"])
-    return attrs | {"members": members}
+    native.filegroup(name = name + ".reader", testonly = testonly, tags = ["manual"], visibility = ["//visibility:private"])
+    return attrs | {"members": members, "reader": name + ".reader"}
 
 def elfcheck_config(
         name,
@@ -231,11 +232,11 @@ def elfcheck_config(
     _check_literals(allow, max_glibc)
     if type(hosts) != "dict":
         _reject("hosts", "takes a dict from a program's label to a target pattern, not {}".format(repr(hosts)))
-    for key in ["target_compatible_with", "testonly"]:  # The config serves every platform and every target.
-        kwargs.pop(key, None)
+    kwargs.pop("target_compatible_with", None)  # The config serves every platform.
+    testonly = kwargs.pop("testonly", bool(hosts))
     _settings(
         name = name + ".settings",
-        testonly = True,
+        testonly = testonly,
         allow = allow,
         baseline = baseline,
         fail_on = fail_on,
@@ -246,7 +247,7 @@ def elfcheck_config(
         skip = [json.encode(pattern) for pattern in _patterns("skip", skip)],
         tags = ["manual"],
         visibility = ["//visibility:private"],
-        **(_declare_members(name, runtimes, hosts, python) | {"sysroot_path" if _is_path(sysroot) else "sysroot": sysroot})
+        **(_declare_members(name, runtimes, hosts, python, testonly) | {"sysroot_path" if _is_path(sysroot) else "sysroot": sysroot})
     )
     tags = kwargs.pop("tags", []) + ["manual"]
     _elfcheck_config(name = name, testonly = False, settings = name + ".handle", tags = tags, visibility = visibility, **kwargs)

@@ -29,7 +29,7 @@ _member = rule(
 
 def declare_member(name, **kwargs):
     """Declares a member for a `target` or some `targets`, and returns what `members` takes."""
-    _member(name = name, testonly = True, tags = ["manual"], visibility = ["//visibility:public"], **kwargs)
+    _member(name = name, tags = ["manual"], visibility = ["//visibility:public"], **kwargs)
     return str(native.package_relative_label(name))
 
 def _set_flag_impl(_settings, attr):
@@ -44,10 +44,10 @@ _read = aspect(implementation = _read_impl, attrs = {"_member": attr.label(defau
 
 MEMBER_ATTRS = {
     "members": attr.string_list(),
-    "_readers": attr.label(default = ":member_reader", aspects = [_read], cfg = _set_flag),
+    "reader": attr.label(doc = "Any target that is testonly if a member is.", aspects = [_read], cfg = _set_flag),
 }
 
 def members_of(ctx):
     """Returns the targets of each member that is compatible with the platform, in a rule that has MEMBER_ATTRS."""
-    members = [reader[_ReadInfo].member for reader in ctx.attr._readers]
+    members = [reader[_ReadInfo].member for reader in ctx.attr.reader]
     return {member.label: member.targets for member in members if member}

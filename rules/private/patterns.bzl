@@ -1,6 +1,6 @@
 """Target patterns, such as //a/..., //a:all and -//a:b."""
 
-visibility("private")
+visibility("//rules/...")
 
 # buildifier: disable=unnamed-macro
 def parse_pattern(text):
