@@ -33,6 +33,10 @@ func checkWorkingFolder(p *pass) {
 		return
 	}
 	for _, object := range p.lostUnder(loader.OtherWorkingFolder) {
+		// Whoever sets LD_PRELOAD also chooses the working folder.
+		if slices.ContainsFunc(p.Root.Preloads, func(preload loader.Preload) bool { return preload.Name == object.NeededAs }) {
+			continue
+		}
 		if object.FoundBy == loader.ByPath {
 			add(object.Parent, object.NeededAs, "a needed name with a slash, which the loader opens as a path; the linker wrote it since the library has no SONAME",
 				fmt.Sprintf("link the library with -Wl,-soname,%s, and then link its user again with a run path", words.ShellWord(object.Path.Base())))
