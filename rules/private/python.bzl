@@ -40,7 +40,7 @@ def describe_interpreter(runtime, machine_inventory):
         flags = ["--machine-python=" + ("PATH" if is_from_path else runtime.interpreter_path), "--inventory=" + machine_inventory.path]
         return struct(flags = flags, files = [], inventories = [machine_inventory], modules = [], sources = [], is_from_path = is_from_path)
     own = runtime.files.to_list() if runtime.files else []
-    shared = [file for file in own if is_library_name(file.basename)]
+    shared = [file for file in own if file.extension not in ["py", "h"] and is_library_name(file.basename)]
     modules = [file for file in shared if _is_module(file)]
     return struct(
         flags = ["--python=" + runtime.interpreter.path],

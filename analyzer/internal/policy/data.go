@@ -43,6 +43,8 @@ func mayBeSuppliedToData(c *check, f finding.Finding) string {
 			return "the runfiles have the library, and whatever starts the program may set LD_LIBRARY_PATH"
 		}
 		return ""
+	case c.Site().Root.Base() == "lib-dynload":
+		return "it is one of the interpreter's own modules, which the program may never import"
 	// A module that the build copies, or gives an interpreter, is there to be imported. Only its package's code could help it.
 	case c.IsExtension() && (c.IsCopy || !c.Request.Python.IsZero()):
 		return ""

@@ -184,7 +184,7 @@ var table = []rule{
 	},
 	{
 		name: "library-of-data", outcome: asWarning, matches: ifLoadFails(mayBeSuppliedToData),
-		doc: "A missing library of a prebuilt library in `data`, unless that is a module with a known interpreter. For a prebuilt program, one that lies elsewhere in runfiles.",
+		doc: "A missing library of a prebuilt library in `data`, unless that is a module with a known interpreter, and not one of its own. For a prebuilt program, one that lies elsewhere in runfiles.",
 	},
 	{
 		name: "mounted-by-runtime", outcome: asWarning, matches: because(mountedByRuntime),

@@ -12,7 +12,6 @@ import (
 	"rules_elfcheck/rules/private/action/environment"
 	"rules_elfcheck/rules/private/action/params"
 	"rules_elfcheck/rules/private/action/plan"
-	"rules_elfcheck/rules/private/action/toolchain"
 )
 
 // Link writes the table of a link's inputs, and a report of what the link lacks.
@@ -32,7 +31,7 @@ func Link(set params.Set) error {
 	}
 	parts := command.arrange(env.LinkInputs(set.Artifacts("part")))
 	var libraries []analyzer.LinkInput
-	line, lineErr := toolchain.AskLinkLine(command)
+	line, lineErr := env.Toolchain.LinkLine(command, set.Text("table")+".trial")
 	if lineErr == nil {
 		isPart := func(name string) bool {
 			return slices.ContainsFunc(parts, func(part analyzer.LinkInput) bool { return part.Path.Name == name })

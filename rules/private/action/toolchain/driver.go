@@ -43,8 +43,8 @@ func dynamically(command []string) []string {
 	})
 }
 
-// AskLinkLine has the driver print, with -###, the commands that it would run. The link is the last.
-func AskLinkLine(command []string) (*LinkLine, error) {
+// askLinkLine has the driver print, with -###, the commands that it would run. The link is the last.
+func askLinkLine(command []string) (*LinkLine, error) {
 	output, err := askDriver(dynamically(command), "-###", os.DevNull)
 	if err != nil {
 		return nil, err

@@ -20,7 +20,9 @@ import (
 // A Description is what the probe learns. A relative path is one of the toolchain's declared files.
 type Description struct {
 	// LibcIsAssumed says that it has no C library with a loader to read: it links against stubs, or does not tell.
-	LibcIsAssumed bool   `json:"libc_is_assumed,omitempty"`
+	LibcIsAssumed bool `json:"libc_is_assumed,omitempty"`
+	// HidesLinkLine says that its driver does not answer -### truly.
+	HidesLinkLine bool   `json:"hides_link_line,omitempty"`
 	Interpreter   string `json:"interpreter,omitempty"`
 	// Libc is the header of its C library, which says what machine it links for.
 	Libc elffile.Header `json:"libc"`
@@ -79,8 +81,8 @@ func Probe(flags params.Set) error {
 
 func (p *prober) findLibc(trial *trialLink) {
 	var err error
-	if p.line, err = AskLinkLine(p.command); err != nil || trial.contradicts(p.line) {
-		p.line, p.isHermetic = &LinkLine{}, true
+	if p.line, err = askLinkLine(p.command); err != nil || trial.contradicts(p.line) {
+		p.line, p.isHermetic, p.HidesLinkLine = &LinkLine{}, true, true
 	}
 	p.Interpreter, p.Libc = cmp.Or(p.line.Interpreter, trial.interpreter), trial.header
 	var libcFolder string

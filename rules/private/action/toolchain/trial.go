@@ -1,11 +1,14 @@
 package toolchain
 
 import (
+	"fmt"
 	"os"
+	"path"
 	"slices"
 	"strings"
 
 	"rules_elfcheck/internal/elffile"
+	"rules_elfcheck/internal/flags"
 )
 
 // A trialLink is what really linking a small program shows. It is zero where the driver cannot do that.
@@ -41,4 +44,21 @@ func (t *trialLink) contradicts(line *LinkLine) bool {
 	return t.log != "" && line.Sysroot == "" && slices.ContainsFunc(line.Folders, func(folder string) bool {
 		return !strings.Contains(t.log, "-L"+folder) && !strings.Contains(t.log, "-L "+folder)
 	})
+}
+
+// LinkLine returns what the driver passes to the linker for a command. Where -### does not tell, it runs
+// the link, which may fail, with the output in a scratch file.
+func (t *Description) LinkLine(command []string, scratch string) (*LinkLine, error) {
+	output := slices.Index(command, "-o") + 1
+	if !t.HidesLinkLine || output == 0 || output == len(command) {
+		return askLinkLine(command)
+	}
+	defer os.Remove(scratch)
+	log, _ := askDriver(slices.Replace(slices.Clone(command), output, output+1, scratch), "-v")
+	for _, line := range strings.Split(log, "\n") {
+		if words := flags.SplitWords(line); slices.Contains(words, scratch) && strings.HasPrefix(path.Base(words[0]), "ld") {
+			return parseLinkLine(words[1:]), nil
+		}
+	}
+	return nil, fmt.Errorf("%s shows its link neither for -### nor for -v", path.Base(command[0]))
 }
