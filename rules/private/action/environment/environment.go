@@ -137,7 +137,7 @@ func (e *Environment) Request() analyzer.Request {
 			Python:      NoInterpreterHint,
 			Sysroot:     "set `sysroot` in elfcheck_config",
 			Allow:       "add the symbols to `allow` in elfcheck_config",
-			LibraryPath: "give the target a cc_import of it",
+			LibraryPath: "give the target a cc_import that has it as its shared_library",
 			Undeclared:  "set `sysroot` in elfcheck_config, or name its folder in --repo_env=ELFCHECK_WATCH=/a:/b",
 		},
 	}
