@@ -23,6 +23,7 @@ var all = []func(*pass){
 	checkAlignmentFloor,
 	checkExecuteBits,
 	checkScript,
+	checkBlankPLT,
 	checkGoOnMusl,
 	checkCPULevel,
 	checkPageSize,
