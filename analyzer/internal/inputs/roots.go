@@ -1,6 +1,7 @@
 package inputs
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -28,15 +29,7 @@ func findRoots(outer *Root, entries []entry) []nestedRoot {
 		if !isLoader {
 			continue
 		}
-		// On most systems /lib and /lib64 lead into /usr, and the file may lie one folder further down.
-		for top, depth := e.Dir(), 0; depth < 3 && top.Name != "/" && top.Name != "."; depth++ {
-			if top = top.Dir(); !hasOwnLoader(top, interpreter) {
-				continue
-			}
-			// /usr is no root of its own where it lies in one.
-			if top.Base() == "usr" && leadsToSame(top.Dir(), top, interpreter) {
-				continue
-			}
+		for _, top := range topsOf(e.Path, interpreter) {
 			if name := strings.TrimSuffix(top.Name, "/") + "/"; !slices.ContainsFunc(roots, func(r nestedRoot) bool { return r.top == name }) {
 				roots = append(roots, nestedRoot{name, outer.below(top)})
 			}
@@ -44,6 +37,45 @@ func findRoots(outer *Root, entries []entry) []nestedRoot {
 	}
 	slices.SortStableFunc(roots, func(a, b nestedRoot) int { return len(b.top) - len(a.top) })
 	return roots
+}
+
+// topsOf returns the folders that a loader's file makes roots of.
+func topsOf(file filetree.Path, interpreter string) (tops []filetree.Path) {
+	// On most systems /lib and /lib64 lead into /usr, and the file may lie one folder further down.
+	for top, depth := file.Dir(), 0; depth < 3 && top.Name != "/" && top.Name != "."; depth++ {
+		top = top.Dir()
+		// /usr is no root of its own where it lies in one.
+		if top.Base() == "usr" && (leadsToSame(top.Dir(), top, interpreter) || isSystem(top.Dir())) {
+			continue
+		}
+		if hasOwnLoader(top, interpreter) || isSystem(top) && !isTop(top) && isInLibraryFolder(top, file) {
+			tops = append(tops, top)
+		}
+	}
+	return tops
+}
+
+// isSystem tells a root that has lost the link to its loader from an application that bundles a loader.
+func isSystem(top filetree.Path) bool {
+	return top.Join("usr").IsDir() && (top.Join("etc").IsDir() || top.Join("lib").IsDir())
+}
+
+func isTop(folder filetree.Path) bool {
+	top, _ := folder.Tree.Stat("/")
+	info, err := folder.Tree.Stat(folder.Name)
+	return err == nil && info.ID == top.ID
+}
+
+func isInLibraryFolder(top, file filetree.Path) bool {
+	return slices.ContainsFunc(InLibraryFolders(top, file.Base()), func(found filetree.Path) bool { return found.Dir().Real() == file.Dir().Real() })
+}
+
+// InLibraryFolders returns the files of a name in the folders where a system keeps its C library.
+func InLibraryFolders(top filetree.Path, name string) (found []filetree.Path) {
+	for _, folders := range []string{"lib/", "lib64/", "lib/*-linux-*/"} {
+		found = slices.Concat(found, filetree.Glob(top, folders+name), filetree.Glob(top, "usr/"+folders+name))
+	}
+	return found
 }
 
 func loaderFolder(top filetree.Path, interpreter string) (filetree.Path, filetree.Info, error) {
@@ -68,9 +100,23 @@ func hasOwnLoader(top filetree.Path, interpreter string) bool {
 	return !filetree.IsAbsent(err)
 }
 
+// below returns the root at a folder. As with a sysroot, an absolute path of the request that it has is its own.
 func (r *Root) below(top filetree.Path) *Root {
 	tree := filetree.NewSysroot(top.Tree, top.Name)
-	return &Root{Tree: tree, IsWhole: true, WorkingFolder: filetree.Path{Tree: tree, Name: "/"}, LibraryPath: r.LibraryPath, Preloads: r.Preloads}
+	own := func(setting filetree.Path) filetree.Path {
+		if inside := (filetree.Path{Tree: tree, Name: setting.Name}); path.IsAbs(setting.Name) && inside.Exists() {
+			return inside
+		}
+		return setting
+	}
+	root := &Root{Tree: tree, IsWhole: true, WorkingFolder: filetree.Path{Tree: tree, Name: "/"}}
+	for _, folder := range r.LibraryPath {
+		root.LibraryPath = append(root.LibraryPath, own(folder))
+	}
+	for _, preload := range r.Preloads {
+		root.Preloads = append(root.Preloads, loader.Preload{Name: preload.Name, Path: own(preload.Path)})
+	}
+	return root
 }
 
 // enter names a path of the scanned tree as the innermost root around it does.

@@ -49,6 +49,10 @@ var fileTable = []fileRule{
 		doc: "A Node.js package's prebuilt addon, where the package has none for this system.",
 	},
 	{
+		name: "root-lacks-loader", outcome: asError, matches: func(u unloaded) bool { return errors.As(u.err, new(*hosts.NoLoaderError)) },
+		doc: "A library of a root that has glibc for its machine, but no loader.",
+	},
+	{
 		name: "module-breaks-its-tag", outcome: asError, matches: func(u unloaded) bool { return errors.As(u.err, new(*hosts.WheelTagError)) },
 		doc: "An extension module that is not for its wheel's platform, also where there is no C library to load it with.",
 	},
@@ -159,6 +163,8 @@ func adviceFor(request *inputs.Request, u unloaded) string {
 		return python.WheelAdvice
 	case errors.As(u.err, new(*hosts.NoVariantError)):
 		return "install a build of the package for this system, or build it from source"
+	case errors.As(u.err, new(*hosts.NoLoaderError)):
+		return "copy the loader of the same glibc into the root"
 	case errors.As(u.err, new(*inputs.LinkError)):
 		return "make the link lead to the file that it stands for, or remove it"
 	case isDamagedInImage(u):
