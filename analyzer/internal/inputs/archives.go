@@ -43,7 +43,7 @@ func memberLister(top filetree.Path) func(string) ([]filetree.Entry, error) {
 		buffer := make([]byte, len(elf.ELFMAG))
 		return slices.Clone(slices.DeleteFunc(entries, func(e filetree.Entry) bool {
 			file := filetree.Path{Tree: tree, Name: name}.Join(e.Name)
-			if e.Type != 0 || elffile.IsLibraryName(e.Name) || isPythonMarker(file) || mayBeCommand(file, top) {
+			if e.Type != 0 || elffile.IsLibraryName(e.Name) || isPythonMarker(file) || mayBeCommand(file) {
 				return false
 			}
 			if !mayBeNative(e.Name) {

@@ -7,13 +7,13 @@ import (
 	"rules_elfcheck/internal/filetree"
 )
 
-// mayBeCommand tells the few Python and JavaScript sources of a scan that are likely to be run by
-// their shebang lines: those in a folder of programs, and those at the top of what was named.
-func mayBeCommand(file, top filetree.Path) bool {
+// mayBeCommand tells the Python and JavaScript sources of a scan that may be run by their shebang lines.
+// That leaves out the modules of installed packages, which are most of them.
+func mayBeCommand(file filetree.Path) bool {
 	if !strings.HasSuffix(file.Name, ".py") && !strings.HasSuffix(file.Name, ".js") {
 		return false
 	}
-	if folder := file.Dir(); folder.Name != strings.TrimSuffix(top.Name, "/") && folder != top && !strings.HasSuffix(folder.Name, "bin") {
+	if strings.Contains(file.Name, "node_modules/") && !strings.HasSuffix(file.Dir().Name, "bin") {
 		return false
 	}
 	_, isModule := python.InstalledSite(file)

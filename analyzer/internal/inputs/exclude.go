@@ -20,7 +20,7 @@ func (r *Request) excludes(file filetree.Path, below string) bool {
 	return slices.ContainsFunc(r.Exclude, func(glob string) bool {
 		glob = path.Clean(glob)
 		for rest := "/" + below; rest != ""; _, rest, _ = strings.Cut(rest, "/") {
-			if matchText(glob, rest) {
+			if matchText(glob, rest) || matchText(strings.ReplaceAll(glob, "/**/", "/"), rest) {
 				return true
 			}
 		}

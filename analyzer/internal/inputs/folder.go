@@ -91,7 +91,7 @@ func (s *folderScan) add(folder File, below string) {
 
 func walk(top filetree.Path, container *Container, excludes func(filetree.Path) bool) (entries []entry) {
 	add := func(e entry) {
-		if (e.err != nil || mayBeNative(e.Base()) || mayBeCommand(e.Path, top)) && container.shows(e) && !excludes(e.Path) {
+		if (e.err != nil || mayBeNative(e.Base()) || mayBeCommand(e.Path)) && container.shows(e) && !excludes(e.Path) {
 			entries = append(entries, e)
 		}
 	}
