@@ -127,6 +127,10 @@ func (f *Finder) hostOf(s *Subject, libcKind loader.LibcKind) (*loader.Process, 
 			return nil, err
 		}
 	}
+	// Node.js never opens the addons that a package has for Bare.
+	if host != nil && s.Plugin == Bare && s.Origin == inputs.Found && f.nodeVersions.Get(host, nodeVersionOf) != 0 {
+		host = nil
+	}
 	if host == nil && !f.Request.Python.IsZero() && (s.NeedsInterpreter() || s.IsHelper()) {
 		host = f.toolchainInterpreter(s, libcKind)
 	}

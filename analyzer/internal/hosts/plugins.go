@@ -37,7 +37,9 @@ var (
 	}
 	// Debugger is the host of libthread_db, which every glibc installs, with a debugger or without.
 	Debugger = &PluginKind{API: "a debugger's proc_service API", apiPrefixes: []string{"ps_p", "ps_l", "ps_get"}, entryPrefixes: []string{"td_ta_new"}}
-	Node     = &PluginKind{
+	// Bare is a JavaScript runtime whose addons npm packages carry beside those for Node.js.
+	Bare = &PluginKind{API: "Bare's API", apiPrefixes: []string{"js_", "bare_", "uv_", "napi_"}, entryPrefixes: []string{"bare_register_module_v"}}
+	Node = &PluginKind{
 		API: "Node.js's API", apiPrefixes: []string{"napi_", "node_", "uv_", "_ZN2v8", "_ZNK2v8", "_ZTVN2v8", "_ZN4node", "_ZNK4node"},
 		entryPrefixes: []string{"napi_register_module_v", "node_register_module_v"},
 		registrars:    []string{"napi_module_register", "node_module_register"},
@@ -60,7 +62,7 @@ func pluginKindOf(s *Subject, libcKind loader.LibcKind) *PluginKind {
 		return Python
 	}
 	references, _ := s.ELF.References(libcKind)
-	for _, kind := range []*PluginKind{Python, Node, Lua, Java, Debugger} {
+	for _, kind := range []*PluginKind{Python, Node, Bare, Lua, Java, Debugger} {
 		if !slices.ContainsFunc(references, kind.IsNamedBy) && !slices.ContainsFunc(s.ELF.Dependencies, kind.hasLoaded) {
 			continue
 		}

@@ -3,6 +3,7 @@ package hosts
 import (
 	"errors"
 	"fmt"
+	"path"
 	"regexp"
 	"runtime"
 	"slices"
@@ -30,8 +31,11 @@ func (e *NoVariantError) Error() string {
 var platformWords = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?i)^(linux(musl)?|darwin|mac(os)?x?|osx|win(32|64|dows)?|(free|open|net)bsd|sunos|aix|android|` +
 		`x(64|86)|amd64|64|32|i[3-6]86|ia32|aarch64|arm(64|el|hf|v\d\w*)?|ppc64(le)?|s390x|riscv64|loong(arch)?64|mips\w*|universal|` +
-		`(gnu|musl)(eabihf)?|g?libc|msvc|eabi|alpine)$`)
+		`(gnu|musl)(eabihf)?|g?libc|msvc|eabi|alpine|ios|simulator|openharmony|unknown|apple|pc)$`)
 })
+
+// releaseWords are what sets apart the names of an addon's builds for several releases of Node.js.
+var releaseWords = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(v|abi|node)?\d+$`) })
 
 // variantGroup returns a name that all the builds of a file share, or "" for a file whose path names no system.
 // The addons of a Node.js package are one group, whatever they are called.
@@ -41,7 +45,7 @@ func variantGroup(file *inputs.File) string {
 	}
 	name, isAddon := strings.TrimPrefix(file.Path.Name, file.Top.Name), isAddonName(file.Path)
 	if isAddon {
-		name = addonPackage(name)
+		name = addonPackage(name) + path.Ext(name)
 	}
 	words := wordsOf(name)
 	rest := slices.DeleteFunc(slices.Clone(words), platformWords().MatchString)
@@ -51,8 +55,37 @@ func variantGroup(file *inputs.File) string {
 	return fmt.Sprint(file.Top, isAddon, rest)
 }
 
+// fromPackage cuts a path down to the name of its npm package, and what follows.
+func fromPackage(file *inputs.File) string {
+	if at := strings.LastIndex(file.Path.Name, nodeModules); at >= 0 {
+		return file.Path.Name[at+len(nodeModules):]
+	}
+	return strings.TrimPrefix(file.Path.Name, file.Top.Dir().Name)
+}
+
+// isChosenByName tells one of several builds from an addon such as build/Release/a.node, which every system opens.
+func isChosenByName(addon *inputs.File) bool {
+	return slices.ContainsFunc(wordsOf(fromPackage(addon)), func(word string) bool {
+		return word == "prebuilds" || platformWords().MatchString(word) || releaseWords().MatchString(word)
+	})
+}
+
+// isRequired tells an addon whose package does not work without a build for this system. That is one
+// in prebuilds/, or in a package of its own for each system, such as @rollup/rollup-darwin-arm64.
+func isRequired(addon *inputs.File) bool {
+	if path.Ext(addon.Path.Name) != ".node" {
+		return false
+	}
+	name, rest, _ := strings.Cut(fromPackage(addon), "/")
+	if strings.HasPrefix(name, "@") {
+		name, _, _ = strings.Cut(rest, "/")
+	}
+	system := slices.DeleteFunc(wordsOf(name), func(word string) bool { return !platformWords().MatchString(word) })
+	return strings.Contains("/"+addon.Path.Name, "/prebuilds/") || len(system) >= 2 && strings.Contains(addon.Path.Name, nodeModules)
+}
+
 func wordsOf(name string) []string {
-	return strings.FieldsFunc(name, func(r rune) bool { return strings.ContainsRune("/-_.+", r) })
+	return strings.FieldsFunc(name, func(r rune) bool { return strings.ContainsRune("/-_.+@", r) })
 }
 
 // NamesOtherSystem reports whether a file's path, below the scanned folder, says that it is for macOS or Windows.
@@ -62,20 +95,23 @@ func NamesOtherSystem(file *inputs.File) bool {
 	})
 }
 
-// isPackaged tells a library that a package's own code chooses. Elsewhere, a build for another system is there to be used.
+const nodeModules = "node_modules/"
+
+// isPackaged tells a file that a package's own code chooses. Elsewhere, a build for another system is there to be used.
 func isPackaged(file *inputs.File) bool {
-	return file.Origin == inputs.Found && file.Err == nil && elffile.IsLibraryName(file.Path.Base()) &&
-		(isAddonName(file.Path) || strings.Contains(file.Path.Name, "node_modules/") || file.IsForPython())
+	return file.Origin == inputs.Found && file.Err == nil &&
+		(isAddonName(file.Path) || strings.Contains(file.Path.Name, nodeModules) || elffile.IsLibraryName(file.Path.Base()) && file.IsForPython())
 }
 
-func isAddonName(file filetree.Path) bool { return strings.HasSuffix(file.Name, ".node") }
+func isAddonName(file filetree.Path) bool {
+	return strings.HasSuffix(file.Name, ".node") || strings.HasSuffix(file.Name, ".bare")
+}
 
 // addonPackage cuts an addon's path down to the folder of its package.
 func addonPackage(name string) string {
-	const modules = "node_modules/"
 	start := 0
-	if at := strings.LastIndex(name, modules); at >= 0 {
-		start = at + len(modules)
+	if at := strings.LastIndex(name, nodeModules); at >= 0 {
+		start = at + len(nodeModules)
 	}
 	if at := strings.Index("/"+name[start:], "/prebuilds/"); at >= 0 {
 		return name[:start+at]
@@ -137,7 +173,8 @@ func (f *Finder) otherPlatform(input *inputs.File, ours platform) string {
 
 // checkVariant returns an error for a prebuilt file that its package would not choose on this system.
 func (f *Finder) checkVariant(input *inputs.File) error {
-	if !isPackaged(input) {
+	group := variantGroup(input)
+	if group == "" || isAddonName(input.Path) && !isChosenByName(input) {
 		return nil
 	}
 	ours, isKnown := f.ourPlatform(input.Root)
@@ -145,11 +182,7 @@ func (f *Finder) checkVariant(input *inputs.File) error {
 		return nil
 	}
 	theirs := f.otherPlatform(input, ours)
-	group := ""
-	if theirs != "" {
-		group = variantGroup(input)
-	}
-	if group == "" {
+	if theirs == "" {
 		return nil
 	}
 	hasOurs := f.variants.Get(group, func(group string) bool {
@@ -158,7 +191,7 @@ func (f *Finder) checkVariant(input *inputs.File) error {
 	switch {
 	case hasOurs:
 		return ErrOtherVariant
-	case isAddonName(input.Path) && strings.Contains(input.Path.Name, "/prebuilds/"):
+	case isRequired(input):
 		return &NoVariantError{theirs, ours.String()}
 	}
 	return nil

@@ -90,7 +90,7 @@ var table = []rule{
 	},
 	{
 		name: "api-without-host", outcome: asUnverified, matches: when(isAPIWithoutHost), summarize: summarizeAPI,
-		doc: "The calls of a Python, Node.js, Lua or JNI plugin into its host, where there is no host to read.",
+		doc: "The calls of a Python, Node.js, Bare, Lua or JNI plugin into its host, where there is no host to read.",
 	},
 	{
 		name: "left-to-accepted-library", outcome: asUnverified, matches: when(isLeftToAcceptedLibrary), summarize: summarizeAccepted,
