@@ -87,9 +87,9 @@ func check(o *options, request analyzer.Request) (int, error) {
 	case counts.Refused > 0:
 		return cannotTell, nil
 	case counts.Errors > 0:
-		return fails, nil
+		return fails, checkHosts(&request)
 	}
-	return loads, nil
+	return loads, checkHosts(&request)
 }
 
 func write(format string, result *report.Report) error {

@@ -2,12 +2,14 @@ package main
 
 import (
 	"cmp"
+	"debug/elf"
 	"fmt"
 	"path"
 	"slices"
 	"strings"
 
 	"rules_elfcheck/analyzer"
+	"rules_elfcheck/internal/elffile"
 	"rules_elfcheck/internal/filetree"
 	"rules_elfcheck/internal/loader"
 	"rules_elfcheck/internal/runtimes"
@@ -34,6 +36,20 @@ func (l locator) setting(name string) filetree.Path {
 		return inside
 	}
 	return l.typed(name)
+}
+
+// checkHosts refuses a host that is no ELF file, also where the scan had no library to load into it.
+func checkHosts(request *analyzer.Request) error {
+	// An image has files of its own at such paths.
+	if slices.ContainsFunc(request.Inputs, isPacked) {
+		return nil
+	}
+	for _, host := range request.Hosts {
+		if head, _ := host.Tree.Head(host.Name, make([]byte, len(elf.ELFMAG))); !elffile.IsELF(head) {
+			return fmt.Errorf("--host %s: not an ELF file; for a script, name the program that it runs", host)
+		}
+	}
+	return nil
 }
 
 func (o *options) request() (analyzer.Request, error) {

@@ -114,10 +114,20 @@ func (f *Finder) candidates(s *Subject, lacking lacks) []*candidate {
 			}
 		}
 	}
-	return slices.SortedFunc(maps.Values(found), func(a, b *candidate) int {
+	return slices.SortedFunc(slices.Values(nearestReleases(slices.Collect(maps.Values(found)))), func(a, b *candidate) int {
 		return cmp.Or(b.weight()-a.weight(), preferTrue(a.isProgram, b.isProgram), b.nearness-a.nearness,
 			len(a.path.Name)-len(b.path.Name), strings.Compare(a.path.Name, b.path.Name))
 	})
+}
+
+// nearestReleases keeps, of the candidates of one name, those nearest to the plugin. Another release of
+// its host may well have the one symbol that the release which it is installed with lacks.
+func nearestReleases(candidates []*candidate) []*candidate {
+	nearest := map[string]int{}
+	for _, c := range candidates {
+		nearest[c.path.Base()] = max(nearest[c.path.Base()], c.nearness)
+	}
+	return slices.DeleteFunc(candidates, func(c *candidate) bool { return c.nearness < nearest[c.path.Base()] })
 }
 
 func preferTrue(a, b bool) int {

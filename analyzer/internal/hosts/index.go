@@ -65,6 +65,10 @@ func (f *Finder) buildIndex() *index {
 		}
 		if len(fact.lacks.symbols)+len(fact.lacks.libraries) > 0 && !file.Top.IsZero() && len(f.Request.Hosts) == 0 {
 			tops[file.Top] = file.Root
+			// A host that is left out of the scan still loads its plugins.
+			if len(f.Request.Exclude) > 0 {
+				tops[file.Path.Dir()] = file.Root
+			}
 		}
 	}
 	// Libraries that are named by themselves are each other's hosts only in a scan, or in a program.
@@ -77,8 +81,9 @@ func (f *Finder) buildIndex() *index {
 			x.add(v.Files[i].Root, v.Files[i].Path, fact)
 		}
 	}
-	for _, top := range slices.SortedFunc(maps.Keys(tops), func(a, b filetree.Path) int { return strings.Compare(a.String(), b.String()) }) {
-		f.addProgramsAround(x, tops[top], top)
+	prefixes := prefixesOf(tops)
+	for _, prefix := range slices.SortedFunc(maps.Keys(prefixes), func(a, b filetree.Path) int { return strings.Compare(a.String(), b.String()) }) {
+		f.addProgramsOf(x, prefixes[prefix], prefix)
 	}
 	wanted := elffile.NewNameSet(maps.Keys(lacking))
 	defined := make([][]string, len(x.files))
@@ -131,14 +136,22 @@ func (x *index) add(root *inputs.Root, path filetree.Path, fact *fact) {
 	}
 }
 
-// addProgramsAround takes in PREFIX/bin for a scan of a folder in PREFIX/lib, whose plugins' hosts are there.
-func (f *Finder) addProgramsAround(x *index, root *inputs.Root, top filetree.Path) {
-	var programs []filetree.Path
-	for folder := top.Real(); folder.Name != "/" && folder.Name != "."; folder = folder.Dir() {
-		if name := folder.Base(); name == "lib" || name == "lib64" || name == "libexec" {
-			programs = slices.Concat(programs, filetree.Glob(folder.Dir(), "bin/*"), filetree.Glob(folder.Dir(), "sbin/*"))
+// prefixesOf returns each PREFIX that has one of the folders in PREFIX/lib.
+func prefixesOf(folders map[filetree.Path]*inputs.Root) map[filetree.Path]*inputs.Root {
+	prefixes := map[filetree.Path]*inputs.Root{}
+	for top, root := range folders {
+		for folder := top.Real(); folder.Name != "/" && folder.Name != "."; folder = folder.Dir() {
+			if name := folder.Base(); name == "lib" || name == "lib64" || name == "libexec" {
+				prefixes[folder.Dir()] = root
+			}
 		}
 	}
+	return prefixes
+}
+
+// addProgramsOf takes in PREFIX/bin, where the hosts of the plugins in PREFIX/lib are.
+func (f *Finder) addProgramsOf(x *index, root *inputs.Root, prefix filetree.Path) {
+	programs := slices.Concat(filetree.Glob(prefix, "bin/*"), filetree.Glob(prefix, "sbin/*"))
 	facts := make([]fact, len(programs))
 	parallel.For(len(programs), func(i int) {
 		_ = filetree.Guard(func() error { // A program that cannot be read is no host.

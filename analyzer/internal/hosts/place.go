@@ -103,7 +103,7 @@ func (f *Finder) placed(s *Subject, p placement) *Subject {
 	host := s.Process.Host
 	if !p.program.IsZero() {
 		var err error
-		if host, err = f.Start(s.Root, p.program); err != nil || host.Libc.File != s.Process.Libc.File {
+		if host, err = f.Start(s.Root, p.program); err != nil || !s.fits(host.Libc) {
 			return s
 		}
 	}
@@ -119,6 +119,12 @@ func (f *Finder) placed(s *Subject, p placement) *Subject {
 		return s
 	}
 	return &moved
+}
+
+// fits reports whether a library is for a loader's machine and kind. One that needs no C library goes with either kind.
+func (s *Subject) fits(libc *loader.Libc) bool {
+	_, known := loader.LibcKindOf(s.ELF.File)
+	return loader.Compatible(libc.File.Header, s.ELF.Header) && (!known || libc.Kind == s.Process.Libc.Kind)
 }
 
 type opening struct {
