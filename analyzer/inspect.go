@@ -28,7 +28,7 @@ func Why(request Request, name string) (trace *report.Trace, err error) {
 func Tree(request Request) (tree *report.Tree, err error) {
 	err = inspect(&request, func(s *stages, subject *hosts.Subject) {
 		tree = explain.Tree(subject)
-		tree.File.Findings = s.findings(subject)
+		tree.File.Findings = append([]report.Finding{}, s.findings(subject)...)
 		tree.File.Promote(request.FailOn)
 	})
 	return tree, err

@@ -37,7 +37,7 @@ func (c *Counts) add(file *File) {
 		switch f := &file.Findings[i]; {
 		case f.Baselined:
 			c.Baselined++
-		case f.isCertainFailure():
+		case f.Severity == Error && !f.Promoted:
 			c.Errors++
 			isFailing = true
 		case f.Severity == Error:
@@ -78,6 +78,9 @@ func (c Counts) String() string {
 		if part.count > 0 {
 			parts = append(parts, part.text)
 		}
+	}
+	if c.Files == 0 {
+		return text + ": found no native code"
 	}
 	if len(parts) == 0 {
 		return text + ": no findings"
