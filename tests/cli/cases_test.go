@@ -119,8 +119,8 @@ func (c loadCheck) compareErrors(t *testing.T, failures []finding) {
 	for _, f := range failures {
 		subject := map[string]string{"unresolved-symbol": f.Symbol, "missing-library": f.Library, "missing-version": f.Version}[f.Kind]
 		got = append(got, f.Kind+" "+subject)
-		if good := c.Cures[f.Symbol]; good != nil && (f.Cures == nil || !slices.Contains(good, filepath.Base(f.Cures[0].Library))) {
-			t.Errorf("%q: %s is provided by %v, want one of %q", c.arguments(), f.Symbol, f.Cures, good)
+		if good := c.Cures[f.Symbol]; good != nil && (f.Providers == nil || !slices.Contains(good, filepath.Base(f.Providers[0].Library))) {
+			t.Errorf("%q: %s is provided by %v, want one of %q", c.arguments(), f.Symbol, f.Providers, good)
 		}
 	}
 	for kind, subjects := range map[string][]string{"unresolved-symbol": c.Unresolved, "missing-library": c.MissingLibraries, "missing-version": c.MissingVersions} {

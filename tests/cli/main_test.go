@@ -37,12 +37,12 @@ func TestMain(m *testing.M) {
 
 type finding struct {
 	Kind, Severity, Message, Advice, Symbol, Library, Version string
-	Cures                                                     []cure
+	Providers                                                 []provider `json:"cures"`
 }
 
-type cure struct {
+type provider struct {
 	Library string
-	Needs   []cure
+	Needs   []provider
 }
 
 // A verdict is what one run of elfcheck reports.

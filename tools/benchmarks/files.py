@@ -70,4 +70,4 @@ def measure() -> None:
     archives = shell(folder, "gcc -print-libgcc-file-name; clang --rtlib=compiler-rt -print-libgcc-file-name").split()
     shared = [str(SYSTEM / name) for name in ("libgcc_s.so.1", "libatomic.so.1", "libstdc++.so.6", "libm.so.6")]
     by_hand = [["ldd", "-r", str(folder / "broken.so")], ["nm", "-A", *archives], ["nm", "-AD", *shared]]
-    compare("A finding, with its cures", [by_hand[0][2]], "`ldd -r` and `nm`", lambda: run_all(by_hand), "5×", 100)
+    compare("A finding, with its providers", [by_hand[0][2]], "`ldd -r` and `nm`", lambda: run_all(by_hand), "5×", 100)

@@ -71,7 +71,7 @@ type eventReader struct {
 // ReadEvents reads what --build_event_json_file wrote, and the reports that it names.
 func ReadEvents(path string) (*Outcome, error) { return readEvents(path, false) }
 
-// readEvents does not doubt the flags of a build that this package started.
+// readEvents trusts the flags of a build that this package started.
 func readEvents(path string, isOurs bool) (*Outcome, error) {
 	content, err := os.ReadFile(path)
 	if err != nil {
