@@ -87,6 +87,9 @@ func parseOptions(arguments []string) (*options, error) {
 		if o.paths = o.paths[1:]; len(o.paths) != 1 || o.format == "sarif" {
 			return nil, errors.New("tree takes one file, and writes text or json")
 		}
+		if o.baseline.Path != "" {
+			return nil, errors.New("tree takes no baseline")
+		}
 	}
 	return o, o.check()
 }

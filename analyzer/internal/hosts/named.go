@@ -68,5 +68,17 @@ func (f *Finder) misfit(s *Subject, host *loader.Process) []int {
 			passesOver = 1
 		}
 	}
+	if isAddonName(s.Path) {
+		version, versions := f.nodeVersions.Get(host, nodeVersionOf), AddonVersions(s.ELF)
+		if version == 0 {
+			passesOver = 2
+		} else if len(versions) > 0 && !slices.Contains(versions, version) {
+			passesOver = 1
+		}
+	}
+	hosted := *s
+	if hosted.Process = opened; len(opened.Problems) > 0 && !s.IsExtension() {
+		opened = f.withRuntime(&hosted).Process
+	}
 	return []int{refuses, passesOver, opened.Faults()}
 }

@@ -3,10 +3,13 @@ package hosts
 import (
 	"debug/elf"
 	"errors"
+	"path"
+	"strings"
 
 	"rules_elfcheck/analyzer/internal/inputs"
 	"rules_elfcheck/internal/elffile"
 	"rules_elfcheck/internal/execve"
+	"rules_elfcheck/internal/filetree"
 	"rules_elfcheck/internal/loader"
 )
 
@@ -18,6 +21,16 @@ type NotELFError struct{ Content elffile.Content }
 
 func (e *NotELFError) Error() string { return "not an ELF file: it is " + string(e.Content) }
 
+// notAProgram tells a file that stands in a program's place from the data and texts that are no native code.
+func notAProgram(file filetree.Path, head []byte) error {
+	content := elffile.Identify(head)
+	isStandIn := content == elffile.LFSPointer || content == elffile.MachO && strings.HasSuffix(file.Dir().Name, "bin")
+	if isStandIn && path.Ext(file.Name) == "" && execve.CheckPermission(file) == nil {
+		return &NotELFError{content}
+	}
+	return ErrNotNative
+}
+
 func (f *Finder) open(input *inputs.File) (*loader.File, error) {
 	if input.Err != nil {
 		return nil, input.Err
@@ -25,7 +38,7 @@ func (f *Finder) open(input *inputs.File) (*loader.File, error) {
 	// Only its name says that a file of a scan is meant to be a library.
 	mustBeELF := input.Origin == inputs.Named || input.Origin == inputs.Linked || elffile.IsLibraryName(input.Path.Base())
 	if !mustBeELF && input.Origin == inputs.Found {
-		head, err := input.Path.Tree.Head(input.Path.Name, make([]byte, len(elf.ELFMAG)))
+		head, err := input.Path.Tree.Head(input.Path.Name, make([]byte, 32))
 		if err != nil {
 			return nil, err
 		}
@@ -33,7 +46,7 @@ func (f *Finder) open(input *inputs.File) (*loader.File, error) {
 			return nil, errShebang
 		}
 		if !elffile.IsELF(head) {
-			return nil, ErrNotNative
+			return nil, notAProgram(input.Path, head)
 		}
 	}
 	if input.Info != nil {

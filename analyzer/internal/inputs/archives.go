@@ -101,6 +101,7 @@ func isArchiveAlias(link filetree.Path) bool {
 
 // addPacked adds the files of archives and images. One that cannot be read in full is refused as a whole.
 func (l *List) addPacked(root *Root, packed ...filetree.Path) {
+	l.packed = append(l.packed, packed...)
 	found := make([]List, len(packed))
 	parallel.For(len(packed), func(i int) {
 		found[i].request = l.request

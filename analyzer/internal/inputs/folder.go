@@ -81,6 +81,9 @@ func (s *folderScan) add(folder File, below string) {
 				file.Err = link.err
 			}
 			s.Files = append(s.Files, file)
+		case !e.isSymlink && mayShipCode(e.Base()) && isWorthNaming(&file, relative(e.Path)):
+			file.Err = ErrNotOpened
+			s.Files = append(s.Files, file)
 		case !e.isSymlink || link.toFile:
 			s.Files = append(s.Files, file)
 		case !link.toFolder.IsZero() && file.Root == folder.Root:
@@ -91,7 +94,7 @@ func (s *folderScan) add(folder File, below string) {
 
 func walk(top filetree.Path, container *Container, excludes func(filetree.Path) bool) (entries []entry) {
 	add := func(e entry) {
-		if (e.err != nil || mayBeNative(e.Base()) || mayBeCommand(e.Path)) && container.shows(e) && !excludes(e.Path) {
+		if (e.err != nil || mayBeNative(e.Base()) || mayBeCommand(e.Path) || mayShipCode(e.Base())) && container.shows(e) && !excludes(e.Path) {
 			entries = append(entries, e)
 		}
 	}

@@ -58,6 +58,7 @@ func TestScan(t *testing.T) {
 		"a loader in no system folder": {"scan/etc/a.txt scan/usr/a scan/opt/" + loader, "", "opt/" + loader + " usr/a"},
 		"** for no folder":             {"scan/a/x.so scan/a/b/x.so scan/x.so", "a/**/x.so", "x.so"},
 		"sources that may be run":      {"scan/a/run.py scan/a/run.js scan/node_modules/p/a.js scan/node_modules/p/bin/b.js", "", "a/run.js a/run.py node_modules/p/bin/b.js"},
+		"archives further down":        {"scan/a/b.tar.gz scan/a/c-1-cp311-abi3-linux_x86_64.whl scan/a/d-1-py3-none-any.whl scan/share/e.deb", "", "a/b.tar.gz! a/c-1-cp311-abi3-linux_x86_64.whl! a/d-1-py3-none-any.whl share/e.deb"},
 		"a loader that is bundled":     {"scan/lib/" + loader, "", "lib/" + loader},
 	} {
 		scan := filepath.Join(lay(t, c.entries), "scan")

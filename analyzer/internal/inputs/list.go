@@ -14,7 +14,9 @@ type List struct {
 	Files   []File
 	store   archive.Store
 	opened  []openedArchive
-	Python  PythonParts
+	// packed has the archives and images that were asked for.
+	packed []filetree.Path
+	Python PythonParts
 }
 
 // Expand lists the files that the inputs of a request stand for.
@@ -45,6 +47,7 @@ func Expand(request *Request) *List {
 			list.Files = append(list.Files, input)
 		}
 	}
+	list.dropOpened()
 	list.addPython()
 	return list
 }

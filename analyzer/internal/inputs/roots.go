@@ -48,7 +48,7 @@ func topsOf(file filetree.Path, interpreter string) (tops []filetree.Path) {
 		if top.Base() == "usr" && (leadsToSame(top.Dir(), top, interpreter) || isSystem(top.Dir())) {
 			continue
 		}
-		if hasOwnLoader(top, interpreter) || isSystem(top) && !isTop(top) && isInLibraryFolder(top, file) {
+		if hasOwnLoader(top, interpreter) && !isBundle(top, interpreter) || isSystem(top) && !isTop(top) && isInLibraryFolder(top, file) {
 			tops = append(tops, top)
 		}
 	}
@@ -58,6 +58,26 @@ func topsOf(file filetree.Path, interpreter string) (tops []filetree.Path) {
 // isSystem tells a root that has lost the link to its loader from an application that bundles a loader.
 func isSystem(top filetree.Path) bool {
 	return top.Join("usr").IsDir() && (top.Join("etc").IsDir() || top.Join("lib").IsDir())
+}
+
+// isBundle tells an application that runs where it lies, since its programs name its loader by the path outside.
+func isBundle(top filetree.Path, interpreter string) bool {
+	own, err := top.Tree.Stat(top.Join(interpreter[1:]).Name)
+	if err != nil || isSystem(top) {
+		return false
+	}
+	var files loader.Files
+	defer files.Close()
+	return slices.ContainsFunc(slices.Concat(filetree.Glob(top, "bin/*"), filetree.Glob(top, "*")), func(program filetree.Path) (names bool) {
+		_ = filetree.Guard(func() error { // What cannot be read names no loader.
+			if file, err := files.OpenELF(program); err == nil && path.IsAbs(file.Interpreter) && path.Dir(file.Interpreter) != path.Dir(interpreter) {
+				named, err := top.Tree.Stat(file.Interpreter)
+				names = err == nil && named.ID == own.ID && contains(top.Real(), filetree.Path{Tree: top.Tree, Name: file.Interpreter}.Real())
+			}
+			return nil
+		})
+		return names
+	})
 }
 
 func isTop(folder filetree.Path) bool {

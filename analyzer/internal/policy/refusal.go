@@ -74,11 +74,15 @@ var fileTable = []fileRule{
 	},
 	{
 		name: "placeholder", outcome: asError, matches: isPlaceholder,
-		doc: "A Git LFS pointer with a library's name, and anything but ELF with an extension module's name.",
+		doc: "A Git LFS pointer with a library's name or a program's mode, and anything but ELF with an extension module's name.",
 	},
 	{
 		name: "link-not-followed", outcome: asUnverified, matches: func(u unloaded) bool { return errors.As(u.err, new(*inputs.LinkError)) },
 		doc: "A symlink that dangles, or that leads to a folder around the scanned one.",
+	},
+	{
+		name: "archive-not-opened", outcome: asUnverified, matches: func(u unloaded) bool { return errors.Is(u.err, inputs.ErrNotOpened) },
+		doc: "A tar archive, a deb or a wheel for a platform, below the top of a scanned folder and not among an installed package's data.",
 	},
 	{
 		name: "python-data", outcome: asUnverified, matches: isPythonData,
@@ -90,7 +94,7 @@ var fileTable = []fileRule{
 	},
 	{
 		name: "not-a-library", outcome: asError, matches: func(u unloaded) bool { return u.content != "" },
-		doc: "Any other file of a scan that has a library's name and is not ELF.",
+		doc: "Any other file of a scan that has a library's name and is not ELF, and a program for macOS in a `bin` folder.",
 	},
 	{
 		name: "unreadable", outcome: refused, matches: func(unloaded) bool { return true },
@@ -163,6 +167,8 @@ func adviceFor(request *inputs.Request, u unloaded) string {
 		return python.WheelAdvice
 	case errors.As(u.err, new(*hosts.NoVariantError)):
 		return "install a build of the package for this system, or build it from source"
+	case errors.Is(u.err, inputs.ErrNotOpened):
+		return "name it or its folder too, or leave it out of the scan"
 	case errors.As(u.err, new(*hosts.NoLoaderError)):
 		return "copy the loader of the same glibc into the root"
 	case errors.As(u.err, new(*inputs.LinkError)):
@@ -174,7 +180,7 @@ func adviceFor(request *inputs.Request, u unloaded) string {
 	case u.content == elffile.SymlinkAsText:
 		return "check it out, or unpack it, with symlinks kept"
 	case u.content != "":
-		return "replace it with the library as it is built for Linux"
+		return "replace it with the file as it is built for Linux"
 	}
 	return ""
 }
