@@ -124,11 +124,16 @@ func (f *File) segment(b []byte) segment {
 	}
 }
 
-// from returns the bytes from an address to the end of its segment.
+// from returns the bytes from an address to the end of its segment, or of those that follow it with
+// no gap. patchelf leaves a program's tables lying across two such segments.
 func (f *File) from(address uint64, field string) ([]byte, error) {
 	for i := range f.loads {
 		if s := &f.loads[i]; address >= s.address && address-s.address < s.fileSize {
-			return f.content[s.offset+address-s.address : s.offset+s.fileSize], nil
+			start := s.offset + address - s.address
+			for i++; i < len(f.loads) && f.loads[i].address == s.address+s.fileSize && f.loads[i].offset == s.offset+s.fileSize; i++ {
+				s = &f.loads[i]
+			}
+			return f.content[start : s.offset+s.fileSize], nil
 		}
 	}
 	return nil, damaged(field, "points outside the loaded segments")
