@@ -11,15 +11,6 @@ import (
 // Version is the version of the JSON format.
 const Version = 1
 
-// A Severity says whether a finding fails the check.
-type Severity string
-
-// The severities.
-const (
-	Error   Severity = "error"
-	Warning Severity = "warning"
-)
-
 // A Report lists every checked file, clean ones too.
 type Report struct {
 	Version int `json:"version"`

@@ -113,7 +113,7 @@ func Sort(findings []report.Finding) {
 	}
 	slices.SortFunc(order, func(i, j int) int {
 		a, b := &findings[i], &findings[j]
-		return cmp.Or(strings.Compare(string(a.Severity), string(b.Severity)), strings.Compare(string(a.Kind), string(b.Kind)),
+		return cmp.Or(cmp.Compare(a.Severity, b.Severity), strings.Compare(string(a.Kind), string(b.Kind)),
 			strings.Compare(a.Subject(), b.Subject()), strings.Compare(a.Object, b.Object), i-j)
 	})
 	for start := range order {
