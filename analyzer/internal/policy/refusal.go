@@ -90,7 +90,7 @@ var fileTable = []fileRule{
 	},
 	{
 		name: "named-like-library", outcome: asUnverified, matches: isOnlyNamedLikeLibrary,
-		doc: "Text with a library's name, and a library for macOS or Windows whose path says so, or that is in `data`.",
+		doc: "Text with a library's name, and a library for macOS or Windows whose path or npm package says so, or that is in `data`.",
 	},
 	{
 		name: "not-a-library", outcome: asError, matches: func(u unloaded) bool { return u.content != "" },
@@ -113,7 +113,7 @@ func isNotNative(u unloaded) bool {
 }
 
 func isOnlyNamedLikeLibrary(u unloaded) bool {
-	return u.content == elffile.Text || isForeign(u.content) && (u.Origin == inputs.Data || hosts.NamesOtherSystem(u.File))
+	return u.content == elffile.Text || isForeign(u.content) && (u.Origin == inputs.Data || hosts.NamesOtherSystem(u.File) || hosts.IsInPackageOfOtherSystem(u.Path))
 }
 
 func isPlaceholder(u unloaded) bool {
