@@ -32,18 +32,18 @@ type Container struct {
 }
 
 // memberLister keeps a walk to an archive's own files, and sorts out data by its first bytes, so that
-// the millions of members that there may be never become files of the scan. It is nil for any other tree.
+// the millions of members that there may be never become files of the scan. Any other tree lists itself.
 func memberLister(top filetree.Path) func(string) ([]filetree.Entry, error) {
 	tree, isUnpacked := top.Tree.(*filetree.Unpacked)
 	if !isUnpacked {
-		return nil
+		return top.Tree.List
 	}
 	return func(name string) ([]filetree.Entry, error) {
 		entries, err := tree.ListMembers(name)
 		buffer := make([]byte, len(elf.ELFMAG))
 		return slices.Clone(slices.DeleteFunc(entries, func(e filetree.Entry) bool {
 			file := filetree.Path{Tree: tree, Name: name}.Join(e.Name)
-			if e.Type != 0 || elffile.IsLibraryName(e.Name) || isPythonMarker(file) || mayBeCommand(file) {
+			if e.Type != 0 || elffile.IsLibraryName(e.Name) || isPythonMarker(file) || isSource(e.Name) {
 				return false
 			}
 			if !mayBeNative(e.Name) {

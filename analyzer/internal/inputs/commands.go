@@ -7,15 +7,19 @@ import (
 	"rules_elfcheck/internal/filetree"
 )
 
-// mayBeCommand tells the Python and JavaScript sources of a scan that may be run by their shebang lines.
-// That leaves out the modules of installed packages, which are most of them.
-func mayBeCommand(file filetree.Path) bool {
-	if !strings.HasSuffix(file.Name, ".py") && !strings.HasSuffix(file.Name, ".js") {
+func isSource(name string) bool {
+	return strings.HasSuffix(name, ".py") || strings.HasSuffix(name, ".js")
+}
+
+// isCommand tells the Python and JavaScript sources of a scan that may be run by their shebang lines. That leaves out
+// the modules of installed packages, which are most of them, and files without an execute bit.
+func isCommand(source filetree.Path) bool {
+	if strings.Contains(source.Name, "node_modules/") && !strings.HasSuffix(source.Dir().Name, "bin") {
 		return false
 	}
-	if strings.Contains(file.Name, "node_modules/") && !strings.HasSuffix(file.Dir().Name, "bin") {
+	if _, isModule := python.InstalledSite(source); isModule {
 		return false
 	}
-	_, isModule := python.InstalledSite(file)
-	return !isModule
+	info, err := source.Tree.Stat(source.Name)
+	return err != nil || info.Perm&0o111 != 0
 }

@@ -92,43 +92,6 @@ func (s *folderScan) add(folder File, below string) {
 	}
 }
 
-func walk(top filetree.Path, container *Container, excludes func(filetree.Path) bool) (entries []entry) {
-	add := func(e entry) {
-		if (e.err != nil || mayBeNative(e.Base()) || mayBeCommand(e.Path) || mayShipCode(e.Base())) && container.shows(e) && !excludes(e.Path) {
-			entries = append(entries, e)
-		}
-	}
-	filetree.Walker{
-		List:  memberLister(top),
-		Enter: func(name string) bool { return name != "__pycache__" && name != ".git" && name != "terminfo" },
-		Skip: func(folder filetree.Path) bool {
-			return (container == nil || container.Image != nil) && isOfKernel(folder) || excludes(folder)
-		},
-		Visit: func(file filetree.Path, _ bool) { add(entry{Path: file}) },
-		Link:  func(link filetree.Path) { add(entry{Path: link, isSymlink: true}) },
-		Fail:  func(folder filetree.Path, err error) { add(entry{Path: folder, err: err}) },
-	}.Walk(top)
-	return entries
-}
-
-// isOfKernel tells a system's /dev, /proc and /sys, which hold no files of their own.
-func isOfKernel(folder filetree.Path) bool {
-	name := folder.Base()
-	return (name == "dev" || name == "proc" || name == "sys") && folder.Dir().Join("proc").IsDir() && folder.Dir().Join("etc").IsDir()
-}
-
-// mayBeNative spares opening the sources and build leftovers that make up most of a tree.
-func mayBeNative(name string) bool {
-	switch path.Ext(name) {
-	case ".py", ".pyc", ".pyi", ".pyx", ".pxd", ".c", ".cc", ".cpp", ".h", ".hpp", ".txt", ".json", ".html", ".gz",
-		".md", ".rst", ".csv", ".xml", ".yaml", ".js", ".css", ".png", ".svg", ".mo", ".pc", ".cmake", ".tcl",
-		".go", ".rs", ".java", ".class", ".ts", ".map", ".pm", ".pod", ".vim", ".el", ".sql", ".s", ".bc", ".yml", ".toml", ".crt", ".pem",
-		".o", ".a", ".ko", ".debug":
-		return false
-	}
-	return true
-}
-
 // A link is what a symlink leads to. The zero link has nothing to check.
 type link struct {
 	toFile   bool
