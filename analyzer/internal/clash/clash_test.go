@@ -33,6 +33,22 @@ func TestIsRegistration(t *testing.T) {
 	}
 }
 
+func TestIsState(t *testing.T) {
+	for name, want := range map[string]bool{
+		"FLAGS_verbose":             true,
+		"_ZN4acme8registryE":        true,
+		"_ZZN4acme3getEvE8instance": false,
+		"_ZGVN4acme8registryE":      false,
+		"__gcov_master":             false,
+		"__llvm_profile_runtime":    false,
+		"__odr_asan.FLAGS_verbose":  false,
+	} {
+		if got := isState(elffile.Variable{Name: elffile.NewName([]byte(name)), Mutable: true}); got != want {
+			t.Errorf("%s: got %v", name, got)
+		}
+	}
+}
+
 func TestIsTwoVersions(t *testing.T) {
 	for names, want := range map[[2]string]bool{
 		{"libssl.so.1.1", "libssl.so.3"}: true,

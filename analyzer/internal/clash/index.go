@@ -22,6 +22,7 @@ type Index struct {
 	ownerOf map[uint32]int32
 	entries map[*loader.File]*entry
 
+	variables                  memo.Map[*loader.File, []uint64]
 	duplicates                 memo.Map[[2]*loader.File, []duplicate]
 	registrations, openMPCalls selection
 }

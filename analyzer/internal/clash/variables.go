@@ -18,15 +18,27 @@ type duplicate struct {
 	firstUse, secondUse loader.Use
 }
 
-// findDuplicates returns those that could collide, sorted by name.
-func findDuplicates(libcKind loader.LibcKind, first, second *loader.File) (duplicates []duplicate) {
-	byHash := map[uint32][]uint32{}
-	for index, hash := range first.Variables() {
-		byHash[hash] = append(byHash[hash], index)
+// sortVariables returns a key for each variable: its name's hash in the upper half, and its index in the lower one.
+func sortVariables(file *loader.File) (keys []uint64) {
+	for index, hash := range file.Variables() {
+		keys = append(keys, uint64(hash)<<32|uint64(index))
 	}
+	slices.Sort(keys)
+	return keys
+}
+
+// findDuplicates returns those that could collide, sorted by name.
+func (x *Index) findDuplicates(libcKind loader.LibcKind, first, second *loader.File) (duplicates []duplicate) {
 	var firstUses, secondUses []loader.Use
-	for index, hash := range second.Variables() {
-		for _, other := range byHash[hash][:min(len(byHash[hash]), maxRivals)] {
+	rest := x.variables.Get(first, sortVariables)
+	for _, key := range x.variables.Get(second, sortVariables) {
+		start, _ := slices.BinarySearch(rest, key>>32<<32)
+		rest = rest[start:]
+		for _, rival := range rest[:min(len(rest), maxRivals)] {
+			if rival>>32 != key>>32 {
+				break
+			}
+			other, index := uint32(rival), uint32(key)
 			a, b := first.Variable(other), second.Variable(index)
 			if string(a.Name.Text) != string(b.Name.Text) || !areCompatible(libcKind, a.Version, b.Version) || a.Size >= b.Size && !(isState(a) && isState(b)) {
 				continue
@@ -45,8 +57,11 @@ func findDuplicates(libcKind loader.LibcKind, first, second *loader.File) (dupli
 }
 
 // isState leaves out a function's statics (_ZZ) and the guards (_ZGV) that have each constructed only once.
-// Link-time optimization makes those global, where they would be weak.
-func isState(v elffile.Variable) bool { return v.Mutable && !prefix.Any(v.Name.Text, "_ZZ", "_ZGV") }
+// Link-time optimization makes those global, where they would be weak. The variables of coverage and
+// sanitizers are meant to be in every file.
+func isState(v elffile.Variable) bool {
+	return v.Mutable && !prefix.Any(v.Name.Text, "_ZZ") && !elffile.IsCompilerMade(v.Name.Text)
+}
 
 // hasGuard tells an inline variable or a template's member, whose constructor asks the guard first.
 func hasGuard(file *loader.File, v elffile.Variable) bool {
@@ -83,7 +98,7 @@ func (x *Index) compareVariables(process *loader.Process, p pair) (clashes []Cla
 		return nil
 	}
 	duplicates := x.duplicates.Get([2]*loader.File{p.first.File, p.second.File}, func(files [2]*loader.File) []duplicate {
-		return findDuplicates(process.Libc.Kind, files[0], files[1])
+		return x.findDuplicates(process.Libc.Kind, files[0], files[1])
 	})
 	add := func(rule Rule, d *duplicate, third *loader.Object) {
 		i := slices.IndexFunc(clashes, func(c Clash) bool { return c.Rule == rule })
