@@ -41,7 +41,7 @@ func (l locator) setting(name string) filetree.Path {
 // checkHosts refuses a host that is no ELF file, also where the scan had no library to load into it.
 func checkHosts(request *analyzer.Request) error {
 	// An image has files of its own at such paths.
-	if slices.ContainsFunc(request.Inputs, isPacked) {
+	if len(request.Hosts) == 0 || slices.ContainsFunc(request.Inputs, isPacked) {
 		return nil
 	}
 	for _, host := range request.Hosts {
