@@ -32,7 +32,7 @@ func (x *explanation) nearSources() []filetree.Path {
 		}
 	}
 	var sources []filetree.Path
-	for _, folder := range []filetree.Path{x.Path.Dir(), x.Path.Dir().Join(".."), x.Root.WorkingFolder} {
+	for _, folder := range []filetree.Path{x.Path.Dir(), x.Path.Dir().Real().Dir(), x.Root.WorkingFolder} {
 		if len(named) == 0 {
 			break
 		}
