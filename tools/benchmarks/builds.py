@@ -67,10 +67,10 @@ def measure_analysis() -> None:
             duration(checked),
             duration(plain),
             ratio(checked, plain),
-            "1.10×",
+            "1.20×",
         )
         heaps = [heap_after_analysis(*flags, *TARGETS) for flags in ([ASPECT], [])]
-        row("The same: heap", *(f"{heap} MB" for heap in heaps), f"{heaps[0] / heaps[1]:.2f}×", "1.10×")
+        row("The same: heap", *(f"{heap} MB" for heap in heaps), f"{heaps[0] / heaps[1]:.2f}×", "1.15×")
     heaps = [heap_after_analysis(*flags, "//lib/l0") for flags in ([ASPECT], [])]
     row("One library: heap", *(f"{heap} MB" for heap in heaps), "", "")
     row("Ten times the targets: time", "", "", f"{medians[1] / medians[0]:.1f}×", "12×")

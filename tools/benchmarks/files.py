@@ -54,14 +54,14 @@ def measure() -> None:
     heading("Work", "elfcheck", "Beside", "Times as fast", "Target", "Peak memory")
     libraries = [str(p) for p in sorted(SYSTEM.glob("*.so*")) if p.is_file() and not p.is_symlink() and is_elf(p)]
     compare(
-        f"{len(libraries)} system libraries, one call", libraries, "the loader's trace", tracing(libraries), "20×", 15
+        f"{len(libraries)} system libraries, one call", libraries, "the loader's trace", tracing(libraries), "15×", 15
     )
 
     small = str(next(Path("/usr/lib/python3.11/lib-dynload").glob("_decimal.cpython-311-*")))
-    compare("`_decimal`, with its interpreter", [small], "`ldd -r`", running("ldd", "-r", small), "2.5×", 300)
+    compare("`_decimal`, with its interpreter", [small], "`ldd -r`", running("ldd", "-r", small), "2.6×", 300)
 
     large = str(SYSTEM / "libclang-cpp.so.14")
-    compare("`libclang-cpp`, 59 MB", [large], "the loader's trace", tracing([large]), "3×", 200)
+    compare("`libclang-cpp`, 59 MB", [large], "the loader's trace", tracing([large]), "3.5×", 200)
 
     folder = fresh_folder("finding")
     source = "long divide(long n) { return ((unsigned __int128)1 << 64) / n; }"

@@ -5,8 +5,8 @@ from __future__ import annotations
 import subprocess
 from pathlib import Path
 
-from timing import ROOT, duration, fresh_folder, heading, pairs, ratio, row, shell
-from workspaces import ASPECT
+from timing import duration, fresh_folder, heading, pairs, ratio, row
+from workspaces import ASPECT, release
 
 MODULE = 'bazel_dep(name = "rules_cc", version = "0.1.5")\n'
 INSTALL = """bazel_dep(name = "rules_elfcheck")
@@ -33,9 +33,7 @@ def write_workspace(name: str, module: str, flags: str) -> Path:
 
 
 def measure() -> None:
-    release = fresh_folder("release")
-    shell(ROOT, f"tools/release 1.2.3 '{release}'")
-    install = INSTALL.format(url=(release / "rules_elfcheck-1.2.3.tar.gz").as_uri())
+    install = INSTALL.format(url=(release() / "rules_elfcheck-1.2.3.tar.gz").as_uri())
     checked = write_workspace("first-checked", MODULE + install, ASPECT)
     plain = write_workspace("first-plain", MODULE, "")
     used: list[Path] = []

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import functools
 import random
 import subprocess
 import time
 from pathlib import Path
 
-from timing import ROOT, SCRATCH, shell
+from timing import ROOT, SCRATCH, fresh_folder, shell
 
 FOLDER = SCRATCH / "workspace"
 ASPECT = "--aspects=@rules_elfcheck//rules:defs.bzl%elfcheck"
@@ -41,8 +42,17 @@ def write(name: str, text: str) -> None:
     path.write_text(text)
 
 
+@functools.cache
+def release() -> Path:
+    """Returns a folder with the release archive, and with its content in rules_elfcheck-1.2.3."""
+    folder = fresh_folder("release")
+    shell(folder, f"'{ROOT}/tools/release' 1.2.3 .; tar -xf rules_elfcheck-1.2.3.tar.gz")
+    return folder
+
+
 def start() -> None:
     shell(ROOT, f"source tools/setup.sh; copy_example cross '{FOLDER}'; cd '{FOLDER}'; rm -r clock toolchains")
+    shell(FOLDER, f"sed -i 's|{ROOT}|{release()}/rules_elfcheck-1.2.3|' MODULE.bazel")
     shell(FOLDER, "sed -i /register_toolchains/d MODULE.bazel; sed -i /gazelle:/d BUILD.bazel")
     shell(FOLDER, "grep disk_cache .bazelrc | sed 's/^build/build:cached/' >rc; mv rc .bazelrc")
     shell(
