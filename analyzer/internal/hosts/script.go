@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"rules_elfcheck/analyzer/internal/inputs"
+	"rules_elfcheck/analyzer/internal/python"
 	"rules_elfcheck/internal/elffile"
 	"rules_elfcheck/internal/execve"
 	"rules_elfcheck/internal/loader"
@@ -23,9 +24,10 @@ func (f *Finder) loadScript(input *inputs.File, notOpened error) (*Subject, erro
 	}
 	head, _ := input.Path.Tree.Head(input.Path.Name, make([]byte, execve.HeadSize))
 	var failure *execve.Failure
+	pinned := python.PinnedInterpreter(input.Path, head)
 	switch {
 	case !execve.IsScript(head):
-	case isNamed:
+	case isNamed || pinned != "":
 		failure = execve.Environment{Root: input.Root.Tree, WorkingFolder: input.Root.WorkingFolder}.Run(input.Path).Failure
 	// A scan also meets modules that are only imported, and a wheel's "#!python", which its installer rewrites.
 	// It does not ask for the interpreter, since packages ship scripts for interpreters that they do not need.
@@ -40,6 +42,9 @@ func (f *Finder) loadScript(input *inputs.File, notOpened error) (*Subject, erro
 	}
 	s := f.withoutProgram(input)
 	s.ScriptFailure = failure
+	if !isNamed && failure.Cause == execve.NotFound {
+		s.FormerInterpreter = pinned
+	}
 	return s, nil
 }
 

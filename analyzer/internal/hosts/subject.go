@@ -31,6 +31,8 @@ type Subject struct {
 	IsLinkedByModule bool
 	// ScriptFailure is set for a script, which is a subject only where the kernel would not start it.
 	ScriptFailure *execve.Failure
+	// FormerInterpreter is set where such a script lacks only the path that its virtualenv once had.
+	FormerInterpreter string
 
 	// IsLinked marks a library that its host's process has loaded already, since a file of the scan needs it.
 	IsLinked bool

@@ -6,6 +6,9 @@ import (
 	"rules_elfcheck/internal/execve"
 )
 
+// MovedVirtualenv says that a script would start if its virtualenv lay where it was made.
+const MovedVirtualenv finding.Condition = "moved virtualenv"
+
 // checkScript reports a script that the kernel does not start.
 func checkScript(p *pass) {
 	failure := p.ScriptFailure
@@ -13,11 +16,18 @@ func checkScript(p *pass) {
 	if failure == nil || failure.Cause == execve.NotExecutable && failure.File == p.Path {
 		return
 	}
-	message := "its shebang line names no interpreter that can run"
-	if failure.Cause == execve.CarriageReturn {
-		message = "a shebang line ends in a carriage return"
+	f := report.Finding{
+		Kind: report.BadScript, Object: p.Path.String(), Message: "its shebang line names no interpreter that can run",
+		Causes: []string{failure.Reason}, Advice: failure.Fix,
 	}
-	p.found.Add(report.Finding{
-		Kind: report.BadScript, Object: p.Path.String(), Message: message, Causes: []string{failure.Reason}, Advice: failure.Fix,
-	}, finding.Evidence{})
+	var evidence finding.Evidence
+	switch {
+	case failure.Cause == execve.CarriageReturn:
+		f.Message = "a shebang line ends in a carriage return"
+	case p.FormerInterpreter != "":
+		f.Message, evidence.Condition = "its shebang line has the path of a virtualenv that is not there", MovedVirtualenv
+		f.Causes = []string{"there is no " + p.FormerInterpreter}
+		f.Advice = "put the virtualenv where it was made, or make it again at the path where it runs"
+	}
+	p.found.Add(f, evidence)
 }

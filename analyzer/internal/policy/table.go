@@ -139,6 +139,10 @@ var table = []rule{
 		doc: "A library that is found only from one working folder, or only by a start that gains no rights.",
 	},
 	{
+		name: "moved-virtualenv", outcome: asWarning, matches: on(passes.MovedVirtualenv),
+		doc: "A virtualenv's script whose shebang line has another place of that virtualenv, to which it may yet be deployed.",
+	},
+	{
 		name: "depends-on-call", outcome: asWarning, matches: ofKind(report.MissingUnwinder),
 		doc: "A library that glibc needs only once a thread exits or is cancelled.",
 	},
