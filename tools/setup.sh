@@ -61,6 +61,8 @@ reaches_registry() (
 need_bazel() {
   local own offline=$cache/bazel-7/bin
   need_go
+  # Gazelle's repository rules would otherwise compile their tools again for each workspace.
+  export GO_REPOSITORY_USE_HOST_CACHE=1
   own=$(command -v bazel bazelisk | head -1) || true
   [[ $own == "$offline/bazel" ]] && return
   USE_BAZEL_VERSION=${USE_BAZEL_VERSION:-$(cat "$root/.bazelversion")}
