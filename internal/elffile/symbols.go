@@ -73,6 +73,9 @@ func (f *File) IsOrdinaryExport(index uint32) bool {
 		(elf.ST_BIND(info) == elf.STB_GLOBAL || elf.ST_BIND(info) == elf.STB_WEAK) && f.hashes(index)
 }
 
+// NameBytes is the size of the dynamic string table.
+func (f *File) NameBytes() int { return len(f.strings) }
+
 // SymbolName returns the name of a dynamic symbol.
 func (f *File) SymbolName(symbol Symbol) []byte {
 	name, _ := f.strings.at(uint64(symbol.name))

@@ -131,6 +131,7 @@ func (p *Process) Open(plugin filetree.Path) *Process {
 	file, err := p.system.Files.Open(plugin)
 	found := result{file: file, path: plugin, source: AsPlugin}
 	if err == nil {
+		after.readAhead(&Object{File: file, Path: plugin, FoundBy: AsPlugin})
 		found.refusal, _ = after.refuse(file)
 	}
 	if found.reason != "" {
@@ -157,9 +158,7 @@ func (p *Process) link() {
 	for i := p.firstNew; i < len(p.Objects); i++ {
 		p.loadDependencies(p.Objects[i])
 	}
-	for _, object := range p.New() {
-		p.bind(object)
-	}
+	p.bindNew()
 	p.checkStaticTLS()
 	p.checkSanitizerOrder()
 }

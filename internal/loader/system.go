@@ -111,6 +111,7 @@ func (s *System) start(location filetree.Path) (*Process, error) {
 	p := s.newProcess(libc)
 	p.Program = program
 	p.add(program)
+	p.readAhead(program)
 	if p.start(nil); len(p.Problems) > 0 || file.referencesFor(libc.Kind).err != nil {
 		if _, err := file.References(libc.Kind); err != nil {
 			return nil, err

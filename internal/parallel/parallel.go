@@ -7,6 +7,12 @@ import (
 	"sync/atomic"
 )
 
+// loops counts those that have started other goroutines, and are not done.
+var loops atomic.Int64
+
+// IsIdle reports whether there are cores to spare, so that small work is worth spreading over them.
+func IsIdle() bool { return loops.Load() == 0 && runtime.GOMAXPROCS(0) > 1 }
+
 // For calls work once for each index below count. The caller's goroutine takes part, so a
 // single item starts no thread.
 func For(count int, work func(index int)) {
@@ -26,6 +32,10 @@ func While(count int, work func(index int) bool) int {
 				stopped.Store(true)
 			}
 		}
+	}
+	if count > 1 {
+		loops.Add(1)
+		defer loops.Add(-1)
 	}
 	var helpers sync.WaitGroup
 	// With two for each core, none idles while its goroutine waits for a library that another is reading.
