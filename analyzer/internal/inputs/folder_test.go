@@ -10,7 +10,7 @@ import (
 	"rules_elfcheck/internal/filetree"
 )
 
-// lay makes files, and symlinks for the entries that are written NAME>TARGET.
+// lay makes files. An entry that is written NAME* is executable, and NAME>TARGET is a symlink.
 func lay(t *testing.T, entries string) string {
 	top := t.TempDir()
 	for _, entry := range strings.Fields(entries) {
@@ -19,6 +19,8 @@ func lay(t *testing.T, entries string) string {
 		err := os.MkdirAll(filepath.Dir(name), 0o755)
 		if err == nil && isLink {
 			err = os.Symlink(target, name)
+		} else if command, isCommand := strings.CutSuffix(name, "*"); err == nil && isCommand {
+			err = os.WriteFile(command, nil, 0o755)
 		} else if err == nil {
 			err = os.WriteFile(name, nil, 0o644)
 		}
@@ -57,7 +59,7 @@ func TestScan(t *testing.T) {
 		"a loader with no link":        {"scan/etc/a.txt scan/usr/a scan/lib/" + loader, "", "lib/" + loader + "@/lib/" + loader + " usr/a@/usr/a"},
 		"a loader in no system folder": {"scan/etc/a.txt scan/usr/a scan/opt/" + loader, "", "opt/" + loader + " usr/a"},
 		"** for no folder":             {"scan/a/x.so scan/a/b/x.so scan/x.so", "a/**/x.so", "x.so"},
-		"sources that may be run":      {"scan/a/run.py scan/a/run.js scan/node_modules/p/a.js scan/node_modules/p/bin/b.js", "", "a/run.js a/run.py node_modules/p/bin/b.js"},
+		"sources that may be run":      {"scan/a/run.py* scan/a/module.py scan/a/run.js* scan/node_modules/p/a.js* scan/node_modules/p/bin/b.js*", "", "a/run.js a/run.py node_modules/p/bin/b.js"},
 		"archives further down":        {"scan/a/b.tar.gz scan/a/c-1-cp311-abi3-linux_x86_64.whl scan/a/d-1-py3-none-any.whl scan/share/e.deb", "", "a/b.tar.gz! a/c-1-cp311-abi3-linux_x86_64.whl! a/d-1-py3-none-any.whl share/e.deb"},
 		"a loader that is bundled":     {"scan/lib/" + loader, "", "lib/" + loader},
 	} {
