@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"iter"
+	"maps"
 	"sync"
 
 	"rules_elfcheck/analyzer/internal/inputs"
@@ -37,7 +38,7 @@ type Survey struct {
 	round         round
 	// facts has an entry for each file, which only the goroutine that places that file writes.
 	facts []fact
-	// linkers has, for each library, the file whose process brings it in.
+	// linkers has, for each postponed library, the file whose process brings it in.
 	linkers map[filetree.ID]linker
 	// hosts has the placement of each plugin whose host was found.
 	hosts map[filetree.ID]placement
@@ -104,7 +105,7 @@ func (v *Survey) Rounds(finder func() *Finder) iter.Seq[[]int] {
 				}
 			}
 			if v.round > alone && len(pending) > 0 {
-				v.sumUp()
+				v.sumUp(pending)
 			}
 			if v.round == byEvidence && len(pending) > 0 {
 				v.index = finder().buildIndex()
@@ -117,9 +118,12 @@ func (v *Survey) Rounds(finder func() *Finder) iter.Seq[[]int] {
 }
 
 // sumUp fixes what the next round may rely on.
-func (v *Survey) sumUp() {
-	v.linkers, v.folderHosts = map[filetree.ID]linker{}, map[filetree.Path][]placement{}
+func (v *Survey) sumUp(postponed []int) {
+	v.linkers, v.folderHosts = make(map[filetree.ID]linker, len(postponed)), map[filetree.Path][]placement{}
 	v.hosts = map[filetree.ID]placement{}
+	for _, i := range postponed {
+		v.linkers[v.facts[i].id] = linker{rank: unranked}
+	}
 	for i := range v.facts {
 		fact := &v.facts[i]
 		if host := (placement{program: fact.placement.program, library: fact.placement.library}); host.hasHost() {
@@ -128,11 +132,12 @@ func (v *Survey) sumUp() {
 		}
 		next := linker{i, fact.placement, fact.rank()}
 		for _, library := range fact.loads {
-			if known, ok := v.linkers[library.id]; next.rank != unranked && (!ok || next.rank < known.rank) {
+			if known, ok := v.linkers[library.id]; ok && next.rank < known.rank {
 				v.linkers[library.id] = next
 			}
 		}
 	}
+	maps.DeleteFunc(v.linkers, func(_ filetree.ID, by linker) bool { return by.rank == unranked })
 }
 
 func (v *Survey) addFolderHost(folder filetree.Path, host placement) {
