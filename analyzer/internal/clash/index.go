@@ -54,7 +54,7 @@ type entry struct {
 type pair struct{ first, second *loader.Object }
 
 // hashesOf covers the names of a file's variables, and the name that all versions of its library share.
-func hashesOf(file *loader.File, hashes []uint32) []uint32 {
+func hashesOf(file *loader.File) (hashes []uint32) {
 	for _, hash := range file.Variables() {
 		hashes = append(hashes, hash)
 	}
@@ -64,15 +64,10 @@ func hashesOf(file *loader.File, hashes []uint32) []uint32 {
 	return hashes
 }
 
-func (x *Index) add(file *loader.File) *entry {
-	hashes := hashesOf(file, make([]uint32, 0, 512))
-	x.mutex.Lock()
-	defer x.mutex.Unlock()
+// add needs the lock.
+func (x *Index) add(file *loader.File, hashes []uint32) *entry {
 	if known := x.entries[file]; known != nil {
 		return known
-	}
-	if x.entries == nil {
-		x.entries, x.ownerOf = map[*loader.File]*entry{}, map[uint32]int32{}
 	}
 	e := &entry{number: int32(len(x.entries))}
 	for _, hash := range hashes {
@@ -94,9 +89,23 @@ func (x *Index) entriesOf(objects []*loader.Object, entries []*entry) []*entry {
 		entries = append(entries, x.entries[object.File])
 	}
 	x.mutex.Unlock()
+	// The files are read outside the lock.
+	var unlisted [][]uint32
+	count := 0
 	for i, object := range objects {
 		if entries[i] == nil {
-			entries[i] = x.add(object.File)
+			hashes := hashesOf(object.File)
+			unlisted, count = append(unlisted, hashes), count+len(hashes)
+		}
+	}
+	x.mutex.Lock()
+	defer x.mutex.Unlock()
+	if x.entries == nil {
+		x.entries, x.ownerOf = map[*loader.File]*entry{}, make(map[uint32]int32, count)
+	}
+	for i, object := range objects {
+		if entries[i] == nil {
+			entries[i], unlisted = x.add(object.File, unlisted[0]), unlisted[1:]
 		}
 	}
 	return entries
