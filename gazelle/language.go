@@ -99,14 +99,14 @@ func (l *elfcheckLanguage) DoneGeneratingRules() {
 	if l.strict && l.unfinished {
 		log.Fatal(name + ": stopping, because of -strict; no file was changed")
 	}
+	if l.edited && l.mode == "fix" {
+		// Gazelle writes each file in place before any later hook, and an interruption would leave one cut short.
+		signal.Ignore(os.Interrupt, syscall.SIGTERM)
+	}
 }
 
 func (l *elfcheckLanguage) AfterResolvingDeps(context.Context) {
 	l.noteOtherLanguages()
-	if l.edited && l.mode == "fix" {
-		// Gazelle now writes each file in place, which an interruption would leave cut short.
-		signal.Ignore(os.Interrupt, syscall.SIGTERM)
-	}
 	if err := l.emitOutside(); err != nil {
 		log.Fatalf("%s: %v", name, err)
 	}
