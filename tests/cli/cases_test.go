@@ -67,7 +67,7 @@ func readCase(t *testing.T, file string) []loadCheck {
 }
 
 func caseVariables() []string {
-	return []string{"LOAD=" + program("load"), "LOAD_MUSL=" + program("load-musl"), "OLD_GLIBC=" + oldGlibc(), "OLDEST_GLIBC=" + oldestGlibc()}
+	return []string{"LOAD=" + program("load"), "LOAD_MUSL=" + program("load-musl"), "OLD_GLIBC=" + oldGlibc(), "OLDEST_GLIBC=" + oldestGlibc(), "NODE=" + node()}
 }
 
 func (c loadCheck) prove(t *testing.T, folder string) {
@@ -80,7 +80,7 @@ func (c loadCheck) prove(t *testing.T, folder string) {
 
 func (c loadCheck) arguments() []string {
 	arguments := append(slices.Clone(c.Args), c.File)
-	variables := strings.NewReplacer("$LOAD_MUSL", program("load-musl"), "$LOAD", program("load"), "$OLD_GLIBC", oldGlibc(), "$OLDEST_GLIBC", oldestGlibc())
+	variables := strings.NewReplacer("$LOAD_MUSL", program("load-musl"), "$LOAD", program("load"), "$OLD_GLIBC", oldGlibc(), "$OLDEST_GLIBC", oldestGlibc(), "$NODE", node())
 	for flag, values := range map[string][]string{
 		"--host": {c.Host}, "--sysroot": {c.Sysroot}, "--preload": c.Preload, "--library-path": c.LibraryPath, "--runtime": c.Runtime,
 	} {

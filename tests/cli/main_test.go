@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -90,6 +91,12 @@ func oldGlibc() string { return harness.Cache("glibc-2.28/x86_64-conda-linux-gnu
 // oldestGlibc is one of glibc 2.17. The other is Red Hat's, which has some later changes.
 func oldestGlibc() string { return harness.Cache("glibc-2.17/x86_64-conda-linux-gnu/sysroot") }
 
+// node is the program itself, which has its headers in ../include, and not a version manager's shim.
+var node = sync.OnceValue(func() string {
+	output, _ := harness.Run(exec.Command("node", "-p", "process.execPath"))
+	return strings.TrimSpace(output)
+})
+
 func TestScenarios(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir: "scenarios", Cmds: harness.Commands(), UpdateScripts: os.Getenv("UPDATE") != "",
@@ -106,6 +113,7 @@ func TestScenarios(t *testing.T) {
 			env.Setenv("CASES", filepath.Join(harness.Root(), "tests/cli/cases"))
 			env.Setenv("OTHER_PYTHON", harness.Cache("python-3.13t"))
 			env.Setenv("OLD_GLIBC", oldGlibc())
+			env.Setenv("NODE", node())
 			return nil
 		},
 	})
