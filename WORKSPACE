@@ -1,18 +1,18 @@
 # Used only with --noenable_bzlmod.
 workspace(name = "rules_elfcheck")
 
-load("@bazel_tools//tools/build_defs/repo:http.bzl", "http_archive")
+load("@bazel_tools//tools/build_defs/repo:git.bzl", "git_repository")
 
-http_archive(
+git_repository(
     name = "io_bazel_rules_go",
-    sha256 = "68af54cb97fbdee5e5e8fe8d210d15a518f9d62abfd71620c3eaff3b26a5ff86",
-    url = "https://github.com/bazel-contrib/rules_go/releases/download/v0.59.0/rules_go-v0.59.0.zip",
+    remote = "https://github.com/bazel-contrib/rules_go.git",
+    tag = "v0.66.0",
 )
 
-http_archive(
+git_repository(
     name = "bazel_gazelle",
-    sha256 = "675114d8b433d0a9f54d81171833be96ebc4113115664b791e6f204d58e93446",
-    url = "https://github.com/bazel-contrib/bazel-gazelle/releases/download/v0.47.0/bazel-gazelle-v0.47.0.tar.gz",
+    remote = "https://github.com/bazel-contrib/bazel-gazelle.git",
+    tag = "v0.55.0",
 )
 
 load("@bazel_gazelle//:deps.bzl", "gazelle_dependencies")

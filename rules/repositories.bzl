@@ -6,10 +6,10 @@ load("//rules/private:machine.bzl", "machine_repositories")
 _GO_MODULES = {
     "com_github_ianlancetaylor_demangle": (
         "github.com/ianlancetaylor/demangle",
-        "v0.0.0-20240312041847-bd984b5ce465",
-        "h1:KwWnWVWCNtNq/ewIX7HIKnELmEx2nDP42yskD/pi7QE=",
+        "v0.0.0-20260724033716-83e58baca724",
+        "h1:QixF8Mcbe87ET7pK/fPbBJ9GXFddmEY8yYMepzMzo30=",
     ),
-    "com_github_klauspost_compress": ("github.com/klauspost/compress", "v1.18.4", "h1:RPhnKRAQ4Fh8zU2FY/6ZFDwTVTxgJ/EMydqSTzE9a2c="),
+    "com_github_klauspost_compress": ("github.com/klauspost/compress", "v1.21.1", "h1:mmADw8LFsEPRbqUsOfiMmr+KZXq3C7oq37gNm3asE/E="),
     "com_github_ulikunitz_xz": ("github.com/ulikunitz/xz", "v0.5.18", "h1:N5hrSL8tezzRkkJpxFtrPuyyHI18rRDtjN/lbDhuKT0="),
 }
 

@@ -43,16 +43,27 @@ need_conda() {
   echo "${*:2}" >"$folder/.packages"
 }
 
+# An older Go fetches the release that go.mod asks for, and Bazel must find that one on PATH.
 need_go() {
-  command -v go >/dev/null && return
-  need_conda go go-nocgo
-  PATH=$cache/go/bin:$PATH
+  if ! command -v go >/dev/null; then
+    need_conda go go-nocgo
+    PATH=$cache/go/bin:$PATH
+  fi
+  PATH=$(GOTOOLCHAIN=auto go -C "$root" env GOROOT)/bin:$PATH
+}
+
+need_node() {
+  local major
+  major=$(node -p 'parseInt(process.versions.node)' 2>/dev/null) || major=0
+  ((major >= 26)) && return
+  need_conda node nodejs=26
+  PATH=$cache/node/bin:$PATH
 }
 
 # Tells whether a Bazel can fetch the modules from its registry, and a Go SDK.
 reaches_registry() (
   mkdir -p "$cache/probe" && cd "$cache/probe" || exit
-  echo 'bazel_dep(name = "rules_go", version = "0.59.0")' >MODULE.bazel
+  echo 'bazel_dep(name = "rules_go", version = "0.66.0")' >MODULE.bazel
   trap '"$1" shutdown' EXIT
   timeout 300 "$1" build --nobuild @rules_go//go
 ) >/dev/null 2>&1
