@@ -202,13 +202,11 @@ func TestUpdatesAtOnceLoseNothing(t *testing.T) {
 	const updates = 12
 	var group sync.WaitGroup
 	for i := range updates {
-		group.Add(1)
-		go func() {
-			defer group.Done()
+		group.Go(func() {
 			if err := flags.Run(reportOf(file(fmt.Sprint(i), symbol("x"))), nil, io.Discard); err != nil {
 				t.Error(err)
 			}
-		}()
+		})
 	}
 	group.Wait()
 	b, err := ReadFile(flags.Path)

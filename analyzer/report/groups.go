@@ -55,7 +55,7 @@ func causeOf(file *File, f *Finding) cause {
 // withoutCounts makes "1 symbol left" and "12 symbols left" the same.
 func withoutCounts(message string) string {
 	var kept []string
-	for _, word := range strings.Fields(message) {
+	for word := range strings.FieldsSeq(message) {
 		if strings.Trim(word, "0123456789") != "" {
 			kept = append(kept, strings.TrimSuffix(word, "s"))
 		}

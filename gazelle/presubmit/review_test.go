@@ -17,7 +17,7 @@ func TestReviewShowsAFindingAtItsCall(t *testing.T) {
 	}
 	all := &report.Report{Files: []report.File{{Label: "//:a", Findings: []report.Finding{{Kind: report.Unloadable, Severity: report.Error}}}}}
 	locate := func(*report.File, *report.Finding) report.Source {
-		return report.Source{Place: report.Place{File: "BUILD", Line: 2}}
+		return report.Source{File: "BUILD", Line: 2}
 	}
 	var out strings.Builder
 	if err := (review{sarif: root + "/sarif", github: true}).write(all, locate, &out, "error: ```\n<b>\n"); err != nil {

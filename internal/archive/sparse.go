@@ -18,7 +18,7 @@ type sparseMap struct {
 }
 
 func (m *sparseMap) addDecimals(text, separator string) bool {
-	for _, field := range strings.Split(text, separator) {
+	for field := range strings.SplitSeq(text, separator) {
 		number, err := strconv.ParseUint(field, 10, 63)
 		if err != nil || len(m.numbers) > maxExtension {
 			return false

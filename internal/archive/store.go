@@ -255,11 +255,9 @@ func (s *spool) flush() error {
 	}
 	full, offset := s.pending, s.offset
 	s.pending, s.spare, s.offset = slices.Grow(s.spare[:0], bufferSize), full, offset+int64(len(full))
-	s.writing.Add(1)
-	go func() {
-		defer s.writing.Done()
+	s.writing.Go(func() {
 		s.write(full, offset)
-	}()
+	})
 	return nil
 }
 

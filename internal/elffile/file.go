@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"debug/elf"
 	"iter"
+	"slices"
 )
 
 // maxSegments bounds the cost of finding an address. Linkers write about a dozen.
@@ -157,8 +158,7 @@ func (f *File) sized(address, size uint64, field string) ([]byte, error) {
 func (f *File) Constants() iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
 		for _, flags := range []elf.ProgFlag{elf.PF_R, elf.PF_R | elf.PF_X} {
-			for i := len(f.loads) - 1; i >= 0; i-- {
-				s := f.loads[i]
+			for _, s := range slices.Backward(f.loads) {
 				if s.flags == flags && s.fileSize > 0 && !yield(f.content[s.offset:s.offset+s.fileSize]) {
 					return
 				}

@@ -12,7 +12,7 @@ func IsLibraryName(name string) bool {
 	if start < 0 {
 		return false
 	}
-	for _, part := range strings.Split(name[start+len(".so."):], ".") {
+	for part := range strings.SplitSeq(name[start+len(".so."):], ".") {
 		if part == "" || part[0] < '0' || part[0] > '9' {
 			return false
 		}

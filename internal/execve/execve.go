@@ -182,7 +182,7 @@ func (r *run) execCommand(name string) *Failure {
 		searchPath = defaultSearchPath
 	}
 	var denied *Failure
-	for _, folder := range strings.Split(searchPath, ":") {
+	for folder := range strings.SplitSeq(searchPath, ":") {
 		candidate := r.WorkingFolder.Join(name)
 		if folder != "" {
 			candidate = r.locate(folder).Join(name)

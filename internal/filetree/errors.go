@@ -9,8 +9,7 @@ import (
 
 // DescribeError leaves out the system call and the path, for a message that names the file already.
 func DescribeError(err error) string {
-	var pathError *fs.PathError
-	if errors.As(err, &pathError) {
+	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
 		return strings.Replace(err.Error(), pathError.Error(), pathError.Err.Error(), 1)
 	}
 	return err.Error()

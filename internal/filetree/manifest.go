@@ -41,7 +41,7 @@ func (m *Manifest) Add(name string, source Path) Path {
 
 func (m *Manifest) place(name string) *member {
 	current := m.top
-	for _, element := range strings.Split(path.Clean("/" + name)[1:], "/") {
+	for element := range strings.SplitSeq(path.Clean("/" + name)[1:], "/") {
 		if current.children == nil {
 			current.children = map[string]*member{}
 		}
@@ -55,7 +55,7 @@ func (m *Manifest) place(name string) *member {
 
 func (m *Manifest) find(name string) (*member, error) {
 	trail := []*member{m.top}
-	for _, element := range strings.Split(name, "/") {
+	for element := range strings.SplitSeq(name, "/") {
 		current := trail[len(trail)-1]
 		switch {
 		case current.children == nil:

@@ -21,7 +21,7 @@ var libcSymbols string
 
 var libcSymbolSet = sync.OnceValue(func() map[string]bool {
 	set := map[string]bool{}
-	for _, name := range strings.Fields(libcSymbols) {
+	for name := range strings.FieldsSeq(libcSymbols) {
 		set[name] = true
 	}
 	return set
@@ -87,7 +87,7 @@ func isMathSymbol(name string) bool {
 		feclearexcept fegetenv fegetround feraiseexcept fesetenv fesetround fetestexcept floor fma fmax fmin fmod hypot ilogb j0 j1 jn
 		lgamma llrint llround log log10 log1p log2 logb lrint lround nan nearbyint nextafter nexttoward pow remainder remquo rint
 		round scalbln sin sincos sinh sqrt tan tanh tgamma trunc y0 y1 yn `
-	for _, function := range strings.Fields(functions) {
+	for function := range strings.FieldsSeq(functions) {
 		if rest, ok := strings.CutPrefix(name, function); ok && (rest == "" || rest == "f" || rest == "l") {
 			return true
 		}

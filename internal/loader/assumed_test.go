@@ -10,7 +10,7 @@ import (
 )
 
 func TestAssumedLibc(t *testing.T) {
-	header := elffile.Header{Encoding: elffile.Encoding{Is64: true}, Machine: elf.EM_X86_64}
+	header := elffile.Header{Is64: true, Machine: elf.EM_X86_64}
 	system := &System{Files: &Files{}, Root: filetree.NewManifest(path.Clean)}
 	if _, err := system.Libc(header, Glibc); err == nil {
 		t.Fatal("a C library is assumed without being asked for")

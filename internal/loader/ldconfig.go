@@ -19,7 +19,7 @@ func ConfiguredFolders(root filetree.Tree) []filetree.Path {
 		}
 		seen[file.Real()] = true
 		_ = file.Use(func(content []byte) { // ldconfig too passes over a file that it cannot read.
-			for _, line := range strings.Split(string(content), "\n") {
+			for line := range strings.SplitSeq(string(content), "\n") {
 				line, _, _ = strings.Cut(line, "#")
 				if words := strings.Fields(line); len(words) > 0 && words[0] == "include" {
 					for _, pattern := range words[1:] {

@@ -193,7 +193,7 @@ func readRelease(file *File, libcKind LibcKind) []int {
 // ParseRelease reads numbers joined by dots, such as 2.28.
 func ParseRelease(text string) ([]int, bool) {
 	var numbers []int
-	for _, part := range strings.Split(text, ".") {
+	for part := range strings.SplitSeq(text, ".") {
 		number, err := strconv.ParseUint(part, 10, 16)
 		if err != nil {
 			return nil, false

@@ -110,7 +110,7 @@ func (s *search) tryCache() bool {
 
 func (s *search) splitAsGlibc(owner *Object, list string) []filetree.Path {
 	var folders []filetree.Path
-	for _, raw := range strings.Split(list, ":") {
+	for raw := range strings.SplitSeq(list, ":") {
 		folders = append(folders, s.place(owner, raw, s.expandTokens(owner, raw)))
 	}
 	return folders

@@ -167,9 +167,9 @@ func (s *System) allPreloads(libc *Libc) []Preload {
 		return preloads
 	}
 	if file, err := s.Files.Open(s.locate("/etc/ld.so.preload")); err == nil {
-		for _, line := range strings.Split(string(file.Bytes), "\n") {
+		for line := range strings.SplitSeq(string(file.Bytes), "\n") {
 			line, _, _ = strings.Cut(line, "#")
-			for _, name := range strings.Fields(strings.ReplaceAll(line, ":", " ")) {
+			for name := range strings.FieldsSeq(strings.ReplaceAll(line, ":", " ")) {
 				preloads = append(preloads, Preload{Name: name})
 			}
 		}

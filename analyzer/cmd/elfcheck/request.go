@@ -90,7 +90,7 @@ func (o *options) request() (analyzer.Request, error) {
 		request.Hosts = append(request.Hosts, host)
 	}
 	for _, list := range o.libraryPath {
-		for _, folder := range strings.Split(list, ":") {
+		for folder := range strings.SplitSeq(list, ":") {
 			request.LibraryPath = append(request.LibraryPath, l.setting(cmp.Or(folder, ".")))
 		}
 	}

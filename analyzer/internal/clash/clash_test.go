@@ -107,7 +107,7 @@ func TestOpenMPAmongModules(t *testing.T) {
 	} {
 		bindings := openMPBindings{byReferrer: map[*loader.File]OpenMPUse{}, reported: map[[2]string]bool{}}
 		referrers, got := map[string]*loader.Object{}, ""
-		for _, module := range strings.Fields(modules) {
+		for module := range strings.FieldsSeq(modules) {
 			name, runtime, _ := strings.Cut(module, ">")
 			if referrers[name] == nil {
 				referrers[name] = library(name)

@@ -35,7 +35,7 @@ func TestNearestReleases(t *testing.T) {
 		"/usr/local/pg/a.so": programs,
 	} {
 		var candidates []*candidate
-		for _, program := range strings.Fields(programs) {
+		for program := range strings.FieldsSeq(programs) {
 			candidates = append(candidates, &candidate{known: &known{path: at(program)}, nearness: nearness(at(program), at(plugin))})
 		}
 		var got []string

@@ -10,7 +10,7 @@ import (
 func at(name string) filetree.Path { return filetree.Path{Tree: filetree.HostFS{}, Name: name} }
 
 func packaged(name string) *inputs.File {
-	return &inputs.File{Input: inputs.Input{Path: at("/app/node_modules/" + name), Origin: inputs.Found}, Top: at("/app")}
+	return &inputs.File{Path: at("/app/node_modules/" + name), Origin: inputs.Found, Top: at("/app")}
 }
 
 func TestVariantGroup(t *testing.T) {

@@ -13,7 +13,7 @@ import (
 // lay makes files. An entry that is written NAME* is executable, and NAME>TARGET is a symlink.
 func lay(t *testing.T, entries string) string {
 	top := t.TempDir()
-	for _, entry := range strings.Fields(entries) {
+	for entry := range strings.FieldsSeq(entries) {
 		name, target, isLink := strings.Cut(entry, ">")
 		name = filepath.Join(top, name)
 		err := os.MkdirAll(filepath.Dir(name), 0o755)

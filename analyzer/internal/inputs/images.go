@@ -24,7 +24,7 @@ func (u *unpacking) addImages(top filetree.Path, name string) error {
 func (r *Root) addEnvironmentOf(i *image.Image) {
 	r.Image, r.LibraryPath, r.Preloads = i, slices.Clip(r.LibraryPath), slices.Clip(r.Preloads)
 	if list := i.Getenv("LD_LIBRARY_PATH"); list != "" {
-		for _, folder := range strings.Split(strings.ReplaceAll(list, ";", ":"), ":") {
+		for folder := range strings.SplitSeq(strings.ReplaceAll(list, ";", ":"), ":") {
 			location := i.Locate(cmp.Or(folder, "."))
 			if strings.HasPrefix(folder, "$") {
 				location.Name = folder // The loader expands it.
@@ -32,7 +32,7 @@ func (r *Root) addEnvironmentOf(i *image.Image) {
 			r.LibraryPath = append(r.LibraryPath, location)
 		}
 	}
-	for _, name := range strings.Fields(strings.ReplaceAll(i.Getenv("LD_PRELOAD"), ":", " ")) {
+	for name := range strings.FieldsSeq(strings.ReplaceAll(i.Getenv("LD_PRELOAD"), ":", " ")) {
 		r.Preloads = append(r.Preloads, loader.Preload{Name: name})
 	}
 }

@@ -21,7 +21,7 @@ const site = "/env/lib/python3.11/site-packages/"
 
 func fileAt(name string, origin inputs.Origin) *inputs.File {
 	tree := filetree.NewManifest(func(name string) string { return name })
-	return &inputs.File{Input: inputs.Input{Path: filetree.Path{Tree: tree, Name: name}, Origin: origin}, Root: &inputs.Root{Tree: tree}}
+	return &inputs.File{Path: filetree.Path{Tree: tree, Name: name}, Origin: origin, Root: &inputs.Root{Tree: tree}}
 }
 
 // library returns a subject that the stand-in program has opened.
@@ -90,7 +90,7 @@ func TestApply(t *testing.T) {
 			c.change(s)
 		}
 		var list finding.List
-		for _, text := range strings.Fields(c.found) {
+		for text := range strings.FieldsSeq(c.found) {
 			add(&list, s, text)
 		}
 		new(Policy).Apply(s, &list)

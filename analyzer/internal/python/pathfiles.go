@@ -16,7 +16,7 @@ func pathFiles(site filetree.Path) []filetree.Path {
 // readPathFile returns the folders that a .pth file names, and its code, on the same lines as in the file.
 func readPathFile(file filetree.Path) (folders []string, code string) {
 	var program strings.Builder
-	for _, line := range strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(readText(file)), "\n") {
+	for line := range strings.SplitSeq(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(readText(file)), "\n") {
 		switch line = strings.TrimRight(line, " \t"); {
 		case strings.HasPrefix(line, "import ") || strings.HasPrefix(line, "import\t"):
 			program.WriteString(line)

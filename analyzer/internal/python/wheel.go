@@ -58,7 +58,7 @@ func ParseWheelTag(name string) *WheelTag {
 	tags := strings.NewReplacer("manylinux1_", "manylinux_2_5_", "manylinux2010_", "manylinux_2_12_", "manylinux2014_", "manylinux_2_17_")
 	pattern := regexp.MustCompile(`^(linux|manylinux|musllinux)_(?:(\d+_\d+)_)?(\w+)$`)
 	w := &WheelTag{abi: parts[len(parts)-2]}
-	for _, tag := range strings.Split(parts[len(parts)-1], ".") {
+	for tag := range strings.SplitSeq(parts[len(parts)-1], ".") {
 		if match := pattern.FindStringSubmatch(tags.Replace(tag)); match != nil {
 			w.platforms = append(w.platforms, platform{tag, match[1], strings.ReplaceAll(match[2], "_", "."), match[3]})
 		}

@@ -80,7 +80,7 @@ func (c Client) Query(expression string) (targets []Target, complaints []string,
 	if err != nil {
 		return nil, nil, err
 	}
-	for _, line := range strings.Split(log.String(), "\n") {
+	for line := range strings.SplitSeq(log.String(), "\n") {
 		if complaint, ok := strings.CutPrefix(line, "ERROR: "); ok {
 			complaints = append(complaints, complaint)
 		}

@@ -43,7 +43,7 @@ func SourceOf(buildFile, pkg, workspace string) string {
 	top := filepath.Clean(strings.TrimSuffix(filepath.Dir(buildFile), pkg))
 	marker := recordedInputs(top)
 	copied, err := os.ReadFile(buildFile)
-	for _, line := range strings.Split(string(marker), "\n") {
+	for line := range strings.SplitSeq(string(marker), "\n") {
 		input, _, _ := strings.Cut(line, " ")
 		name, isFile := strings.CutPrefix(input, "FILE:")
 		name, isOurs := strings.CutPrefix(bazeltext.MainLabel(name), "//")

@@ -85,8 +85,7 @@ func Apply(workspace *Workspace, client Bazel, builds []Build, wanted func(*repo
 	for _, t := range tasks {
 		for _, edit := range t.finding.Edits {
 			made, err := f.apply(t, edit)
-			var left *leftToUser
-			if errors.As(err, &left) {
+			if left, ok := errors.AsType[*leftToUser](err); ok {
 				result.Manual = append(result.Manual, left.message)
 			} else if err != nil {
 				return nil, err

@@ -70,7 +70,7 @@ func newFake(t *testing.T, text string) *fake {
 
 func parseTarget(fields []string) (t *fakeTarget, source string) {
 	kinds := map[string]string{"lib": "cc_library", "bin": "cc_binary", "so": "cc_binary", "test": "cc_test", "shared": "cc_shared_library"}
-	t = &fakeTarget{Target: bazel.Target{Label: labels.Normal(fields[1]), Kind: fields[0], IsLinkShared: fields[0] == "so"}, flags: set{}}
+	t = &fakeTarget{Label: labels.Normal(fields[1]), Kind: fields[0], IsLinkShared: fields[0] == "so", flags: set{}}
 	if kind, ok := kinds[t.Kind]; ok {
 		t.Kind = kind
 	}

@@ -23,14 +23,14 @@ func (c *check) setVariables(request *analyzer.Request) {
 	}
 	if folders := c.flags.Text("LD_LIBRARY_PATH"); folders != "" {
 		// An empty entry is the working folder.
-		for _, folder := range strings.Split(strings.ReplaceAll(folders, ";", ":"), ":") {
+		for folder := range strings.SplitSeq(strings.ReplaceAll(folders, ";", ":"), ":") {
 			request.LibraryPath = append(request.LibraryPath, locate(folder))
 		}
 	}
 	for _, folder := range c.env.Config.LibraryPath {
 		request.LibraryPath = append(request.LibraryPath, locate(folder))
 	}
-	for _, name := range strings.Fields(strings.ReplaceAll(c.flags.Text("LD_PRELOAD"), ":", " ")) {
+	for name := range strings.FieldsSeq(strings.ReplaceAll(c.flags.Text("LD_PRELOAD"), ":", " ")) {
 		preload := loader.Preload{Name: name}
 		if strings.Contains(name, "/") && !path.IsAbs(name) {
 			preload.Path = locate(name)

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -83,9 +84,7 @@ func TestEdits(t *testing.T) {
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			flags := params.Set{"label": {"//a:top"}, "node": chain}
-			for name, values := range test.flags {
-				flags[name] = values
-			}
+			maps.Copy(flags, test.flags)
 			finding := report.Finding{Symbol: "f", Object: "a/top", Providers: []report.Provider{test.provider}}
 			if test.object != "" {
 				finding.Object = test.object

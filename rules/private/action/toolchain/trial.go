@@ -55,7 +55,7 @@ func (t *Description) LinkLine(command []string, scratch string) (*LinkLine, err
 	}
 	defer os.Remove(scratch)
 	log, _ := askDriver(slices.Replace(slices.Clone(command), output, output+1, scratch), "-v")
-	for _, line := range strings.Split(log, "\n") {
+	for line := range strings.SplitSeq(log, "\n") {
 		if words := flags.SplitWords(line); slices.Contains(words, scratch) && strings.HasPrefix(path.Base(words[0]), "ld") {
 			return parseLinkLine(words[1:]), nil
 		}
