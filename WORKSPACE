@@ -15,9 +15,17 @@ git_repository(
     tag = "v0.55.0",
 )
 
-load("@bazel_gazelle//:deps.bzl", "gazelle_dependencies")
+load("@bazel_gazelle//:deps.bzl", "gazelle_dependencies", "go_repository")
 load("@io_bazel_rules_go//go:deps.bzl", "go_register_toolchains", "go_rules_dependencies")
 load("//rules:repositories.bzl", "rules_elfcheck_dependencies")
+
+# The release that Gazelle declares cannot read what Go 1.27 compiles.
+go_repository(
+    name = "org_golang_x_tools",
+    importpath = "golang.org/x/tools",
+    sum = "h1:tT+OZzQ57B3lzu8qJEP7Wuw9EENlPGHJp/r5wQk2JYY=",
+    version = "v0.54.0",
+)
 
 gazelle_dependencies(go_sdk = "go_sdk")
 
