@@ -6,7 +6,7 @@ Each program has a toolchain type of its own, so that compiling one fetches no o
 visibility("//rules/toolchains/...")
 
 PROGRAMS = {
-    "action": "//rules/private/action",
+    "action": "//rules/private/action:action_tool",
     "elfcheck": "//analyzer/cmd/elfcheck",
     "presubmit": "//gazelle/presubmit",
 }
