@@ -103,8 +103,10 @@ copy_example() {
   # The sandbox would hide a checkout that lies under /tmp.
   echo "build '--disk_cache=$cache/disk-cache' --sandbox_add_mount_pair=/tmp" >>"$2/.bazelrc"
   echo "build --noshow_progress --ui_event_filters=-info --show_result=0" >>"$2/.bazelrc"
-  # Go's standard library is otherwise compiled again for each C++ toolchain.
-  if grep -q '"rules_go"' "$2/MODULE.bazel"; then echo "build --@rules_go//go/config:pure" >>"$2/.bazelrc"; fi
+  # Go's standard library is otherwise compiled again for each C++ toolchain and output folder.
+  if grep -q '"rules_go"' "$2/MODULE.bazel"; then
+    echo "build --@rules_go//go/config:pure --experimental_output_paths=strip" >>"$2/.bazelrc"
+  fi
 }
 
 # Shows a command as the user would type it, and runs it.
