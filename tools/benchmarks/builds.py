@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import json
 import re
 import statistics
 
-from timing import duration, heading, pairs, ratio, row
+from timing import SCRATCH, duration, heading, pairs, ratio, row
 from workspaces import ASPECT, FOLDER, bazel, change_every_package, change_every_source, generate
 
 TARGETS = ["//app/...", "//lib/..."]
@@ -17,6 +18,16 @@ def build_tools() -> None:
 
 def actions_run(mnemonic: str) -> int:
     return len(re.findall(rf"SUBCOMMAND: .*mnemonic: {mnemonic}\]", bazel("build", ASPECT, "--subcommands", *TARGETS)))
+
+
+def share_of_checks() -> str:
+    """Returns the checks' part of all actions' time in one full build, which a noisy machine hardly moves."""
+    profile = SCRATCH / "profile.json"
+    change_every_source()
+    bazel("build", ASPECT, f"--profile={profile}", "--noslim_profile", *TARGETS)
+    actions = [e for e in json.loads(profile.read_text())["traceEvents"] if e.get("cat") == "action processing"]
+    checks = [action for action in actions if action["args"]["mnemonic"].startswith("Elfcheck")]
+    return f"{sum(check['dur'] for check in checks) / sum(action['dur'] for action in actions):.1%}"
 
 
 def measure_builds() -> None:
@@ -33,7 +44,7 @@ def measure_builds() -> None:
         ratio(checked, plain),
         "1.03×",
     )
-    bazel("build", ASPECT, *TARGETS)
+    row("The same: the checks' share of all actions' time", share_of_checks(), "", "", "3%")
     row("Nothing changed", f"{actions_run('.*')} actions run", "", "", "0")
     with (FOLDER / "app/a1/t1.cc").open("a") as source:
         source.write("int edited;\n")
