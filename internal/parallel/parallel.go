@@ -40,9 +40,7 @@ func While(count int, work func(index int) bool) int {
 	var helpers sync.WaitGroup
 	// With two for each core, none idles while its goroutine waits for a library that another is reading.
 	for range min(count, 2*runtime.GOMAXPROCS(0)) - 1 {
-		helpers.Go(func() {
-			drain()
-		})
+		helpers.Go(drain)
 	}
 	drain()
 	helpers.Wait()
