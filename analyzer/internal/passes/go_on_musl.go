@@ -18,7 +18,7 @@ const fixGoOnMusl = "run it on glibc, or build the Go code as a program of its o
 // checkGoOnMusl reports a Go library that a program on musl starts with. Go's runtime takes argv
 // from the arguments that glibc passes to a constructor, and musl passes none.
 func checkGoOnMusl(p *pass) {
-	const newestTried = "go1.27"
+	const newestTried = "1.27"
 	if !p.IsProgram() || p.Process.Libc == nil || p.Process.Libc.Kind != loader.Musl {
 		return
 	}
@@ -28,13 +28,13 @@ func checkGoOnMusl(p *pass) {
 			continue
 		}
 		condition := LoadFails
-		if version.Compare(version.Lang(release), newestTried) > 0 {
+		if version.Compare(version.Lang(release), "go"+newestTried) > 0 {
 			condition = ReleaseDependent
 		}
 		p.found.Add(report.Finding{
 			Kind: report.Unloadable, Object: p.NameOf(object.Parent), Library: libraryName(object), Advice: fixGoOnMusl,
 			Message: libraryName(object) + " is a Go library, whose runtime crashes on musl before main",
-			Meaning: "built by " + release + "; Go up to 1.27 reads the arguments that only glibc passes to a constructor",
+			Meaning: "built by " + release + "; Go up to " + newestTried + " reads the arguments that only glibc passes to a constructor",
 		}, finding.Evidence{Condition: condition, Referrer: object.Parent})
 	}
 }
