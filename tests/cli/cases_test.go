@@ -66,8 +66,9 @@ func readCase(t *testing.T, file string) []loadCheck {
 	return description.Checks
 }
 
+// caseVariables has LOAD_MUSL before LOAD, since arguments replaces the first name that matches.
 func caseVariables() []string {
-	return []string{"LOAD=" + program("load"), "LOAD_MUSL=" + program("load-musl"), "OLD_GLIBC=" + oldGlibc(), "OLDEST_GLIBC=" + oldestGlibc(), "NODE=" + node()}
+	return []string{"LOAD_MUSL=" + program("load-musl"), "LOAD=" + program("load"), "OLD_GLIBC=" + oldGlibc(), "OLDEST_GLIBC=" + oldestGlibc(), "NODE=" + node()}
 }
 
 func (c loadCheck) prove(t *testing.T, folder string) {
@@ -80,7 +81,12 @@ func (c loadCheck) prove(t *testing.T, folder string) {
 
 func (c loadCheck) arguments() []string {
 	arguments := append(slices.Clone(c.Args), c.File)
-	variables := strings.NewReplacer("$LOAD_MUSL", program("load-musl"), "$LOAD", program("load"), "$OLD_GLIBC", oldGlibc(), "$OLDEST_GLIBC", oldestGlibc(), "$NODE", node())
+	var pairs []string
+	for _, variable := range caseVariables() {
+		name, value, _ := strings.Cut(variable, "=")
+		pairs = append(pairs, "$"+name, value)
+	}
+	variables := strings.NewReplacer(pairs...)
 	for flag, values := range map[string][]string{
 		"--host": {c.Host}, "--sysroot": {c.Sysroot}, "--preload": c.Preload, "--library-path": c.LibraryPath, "--runtime": c.Runtime,
 	} {

@@ -108,12 +108,10 @@ func TestScenarios(t *testing.T) {
 		},
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("PATH", programs+":"+env.Getenv("PATH"))
-			env.Setenv("LOAD", program("load"))
 			env.Setenv("MODULE", filepath.Join(harness.Root(), "tests/cli/testdata/module.sh"))
 			env.Setenv("CASES", filepath.Join(harness.Root(), "tests/cli/cases"))
 			env.Setenv("OTHER_PYTHON", harness.Cache("python-3.13t"))
-			env.Setenv("OLD_GLIBC", oldGlibc())
-			env.Setenv("NODE", node())
+			env.Vars = append(env.Vars, caseVariables()...)
 			return nil
 		},
 	})
